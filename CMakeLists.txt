@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.22)
+project(tailgp VERSION 0.1.0 DESCRIPTION "Heavy-tailed Gaussian processes on CPU and GPU" LANGUAGES CXX)
+
+option(TAILGP_CUDA "Build the CUDA backend if nvcc is found" ON)
+option(TAILGP_TESTS "Build the tests" OFF)
+option(TAILGP_BENCHMARKS "Build the benchmarks" OFF)
+option(TAILGP_EXAMPLES "Build the examples" OFF)
+option(TAILGP_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+include(cmake/Compiler.cmake)
+
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(Boost REQUIRED CONFIG)
+find_package(nlohmann_json REQUIRED)
+find_package(OpenBLAS REQUIRED)
+
+add_subdirectory(src)
+
+if(TAILGP_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(TAILGP_BENCHMARKS)
+  add_subdirectory(bench)
+endif()
+if(TAILGP_EXAMPLES)
+  add_subdirectory(examples)
+endif()

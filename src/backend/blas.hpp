@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+
+namespace tailgp {
+
+/// Part of a column-major matrix in a device's memory.
+struct MatrixView {
+  double* data = nullptr;
+  std::int64_t rows = 0, columns = 0, stride = 0;
+
+  MatrixView block(std::int64_t row, std::int64_t column, std::int64_t height, std::int64_t width) const {
+    return {data + row + column * stride, height, width, stride};
+  }
+};
+
+enum class Transpose { no, yes };
+enum class Side { left, right };
+
+/// The few calls that OpenBLAS and cuBLAS with cuSOLVER both supply. They run in order with the device's jobs.
+class Blas {
+ public:
+  virtual ~Blas() = default;
+
+  /// Overwrites the lower triangle with its Cholesky factor. False if the matrix is not positive definite.
+  virtual bool cholesky(MatrixView a) = 0;
+
+  /// c = alpha op(a) op(b) + beta c
+  virtual void multiply(double alpha, MatrixView a, Transpose of_a, MatrixView b, Transpose of_b, double beta,
+                        MatrixView c) = 0;
+
+  /// b = op(l)^-1 b or b op(l)^-1, where l is read as lower triangular.
+  virtual void solve(Side side, MatrixView l, Transpose of_l, MatrixView b) = 0;
+};
+
+}  // namespace tailgp
