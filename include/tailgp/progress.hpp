@@ -2,6 +2,9 @@
 
 #include <cstdint>
 #include <functional>
+#include <string_view>
+
+#include "tailgp/export.hpp"
 
 namespace tailgp {
 
@@ -11,8 +14,12 @@ enum class Status {
   step_limit,  ///< the likelihood was still rising after the most steps allowed
   stalled,     ///< the slope promises a gain, but no step yields one, as when rounding swamps the likelihood
   cancelled,   ///< by the callback
-  failed,      ///< no parameters gave a finite likelihood
+  failed,      ///< no parameters gave a finite likelihood, or fit_each refused this group's rows
+  given,       ///< there was no search: the parameters are the caller's
 };
+
+/// The name above, with a space for its underscore.
+TAILGP_API std::string_view name_of(Status status);
 
 struct Progress {
   double passes = 0;          ///< over the data so far; with many groups, their mean

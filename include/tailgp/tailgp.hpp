@@ -1,0 +1,12 @@
+// The whole API.
+#pragma once
+
+#include "tailgp/compare.hpp"
+#include "tailgp/context.hpp"
+#include "tailgp/each.hpp"
+#include "tailgp/error.hpp"
+#include "tailgp/family.hpp"
+#include "tailgp/fit.hpp"
+#include "tailgp/identifiability.hpp"
+#include "tailgp/model.hpp"
+#include "tailgp/parameters.hpp"
