@@ -16,6 +16,7 @@ struct Design {
   std::shared_ptr<const Structure> structure;
   std::vector<std::int64_t> starts{0};  ///< subject m holds the cells from starts[m] up to starts[m + 1]
   Array<double> values;                 ///< the subjects' blocks, one after the other; see Layout
+  double log_fixed_scale = 0;  ///< log|R| where the user's X is this X times R: the user's REML value is less by it
 
   const Layout& layout() const { return structure->layout; }
   std::int64_t subjects() const { return static_cast<std::int64_t>(starts.size()) - 1; }

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "formula/formula.hpp"
+#include "model/columns.hpp"
 #include "model/kernel.hpp"
 #include "model/layout.hpp"
 #include "tailgp/model.hpp"
@@ -23,12 +26,25 @@ struct Slot {
   int column = 0;  ///< the factor within the kernel term, or the column of A or D
 };
 
-/// A model with its strings parsed and its columns counted.
-struct Structure {
+/// A model with its strings parsed.
+struct Specification {
   Model model;
   Kernel kernel;
-  Layout layout;
-  std::vector<Slot> slots;  ///< one for each entry of theta
+  Formula mean, random;
+  std::vector<std::string> outputs;  ///< the modelled responses, such as "log(bili)"
 };
+
+/// Throws for all that can be told to be wrong without the data.
+Specification specify(const Model& model);
+
+/// A model with its strings parsed and its columns counted.
+struct Structure : Specification {
+  Layout layout;
+  std::vector<Slot> slots;                ///< one for each entry of theta
+  Columns fixed_columns, random_columns;  ///< X and Z as the user knows them
+};
+
+/// Of the bases, only the levels matter.
+Structure structure_of(const Specification& specification, std::span<const Basis> fixed, std::span<const Basis> random);
 
 }  // namespace tailgp
