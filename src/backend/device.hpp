@@ -24,12 +24,20 @@ class Device {
   /// Bytes that may still be allocated: what is free, within the context's limit.
   virtual std::size_t available_memory() const = 0;
 
-  /// Aligned to 64 bytes. Use it through Buffer.
+  /// Aligned to 64 bytes. Throws InputError past the context's memory limit. Use it through Buffer.
   virtual void* allocate(std::size_t bytes) = 0;
   virtual void release(void* memory, std::size_t bytes) noexcept = 0;
   /// Copies between any two of host and device, after the jobs so far. It returns once host memory is free to use.
   virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
   virtual void clear(void* memory, std::size_t bytes) = 0;
+
+  // These three take arrays in the device's memory, and run in order with the jobs.
+  /// to[i] = from[index[i]]
+  virtual void gather(double* to, const double* from, const std::int64_t* index, std::int64_t count) = 0;
+  /// to[index[i]] = from[i], where no index repeats.
+  virtual void scatter(double* to, const double* from, const std::int64_t* index, std::int64_t count) = 0;
+  /// offsets[i] = sizes[0] + ... + sizes[i - 1], for i < count. The two may be one array.
+  virtual void exclusive_scan(std::int64_t* offsets, const std::int64_t* sizes, std::int64_t count) = 0;
 
   virtual Blas& blas() = 0;
   /// The host's threads, on either backend.

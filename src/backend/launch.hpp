@@ -44,15 +44,17 @@ template <class Job>
 void launch(Queue& queue, const Job& job, std::int64_t count);
 }
 namespace cuda {
+// Without CUDA no queue has this target, and the reference is weak: only the tests' emulator then defines it.
 template <class Job>
+#ifndef TAILGP_WITH_CUDA
+[[gnu::weak]]
+#endif
 void launch(Queue& queue, const Job& job, std::int64_t count);
-}
+}  // namespace cuda
 
 template <class Job>
 void launch_on(Queue& queue, const Job& job, std::int64_t count) {
-#ifdef TAILGP_WITH_CUDA
   if (queue.target == Target::cuda) return cuda::launch(queue, job, count);
-#endif
 #ifdef __x86_64__
   if (queue.target == Target::avx512) return avx512::launch(queue, job, count);
   if (queue.target == Target::avx2) return avx2::launch(queue, job, count);

@@ -14,4 +14,11 @@ ThreadPool& threads_of(const Context& context);
 /// keeps the context's resources alive.
 std::shared_ptr<Device> device_for(const Context& context, double flops, double bytes);
 
+/// The context's GPU whatever its backend, for reading or writing a caller's device memory. Throws DeviceError if there
+/// is none.
+std::shared_ptr<Device> gpu_of(const Context& context);
+
+/// True for memory of a CUDA device, managed memory too. It starts no driver that the process has not loaded already.
+bool in_gpu_memory(const void* pointer);
+
 }  // namespace tailgp

@@ -15,8 +15,9 @@ class ThreadPool {
 
   int size() const;
 
-  /// Calls body(begin, end, worker) on ranges of at most `grain` that cover [0, count), with worker < size(). One range
-  /// alone, or a call from within a body, runs on the calling thread. The exception of the lowest range is rethrown.
+  /// Calls body(begin, end, worker) on ranges of at most `grain` that cover [0, count), with worker < size(). The
+  /// exception of the lowest range is rethrown. The calling thread works too, and works alone while another call has
+  /// the threads: so calls may nest or come from several threads, and `worker` is unique only within one call.
   void for_ranges(std::int64_t count, std::int64_t grain,
                   const std::function<void(std::int64_t, std::int64_t, int)>& body);
 

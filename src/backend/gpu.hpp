@@ -1,0 +1,23 @@
+// The CUDA backend as the rest of the library sees it. The folder cuda/ defines it, or else no_gpu.cpp.
+#pragma once
+
+#include <memory>
+
+#include "backend/device.hpp"
+#include "tailgp/context.hpp"
+
+namespace tailgp {
+
+class Gpu : public Device {
+ public:
+  /// False after an error that CUDA does not recover from, and in the child of a fork.
+  virtual bool works() const = 0;
+};
+
+/// The hardware, or why it cannot be used. This loads the driver.
+BackendInfo describe_gpu(int device);
+
+/// Throws DeviceError, with the reason, if the GPU cannot be used.
+std::unique_ptr<Gpu> open_gpu(const ContextOptions& options, ThreadPool& threads);
+
+}  // namespace tailgp

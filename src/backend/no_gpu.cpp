@@ -1,0 +1,16 @@
+// Takes the place of the folder cuda/ in a build without nvcc.
+#include "backend/gpu.hpp"
+#include "backend/resources.hpp"
+#include "tailgp/error.hpp"
+
+namespace tailgp {
+
+BackendInfo describe_gpu(int /*device*/) { return {"cuda", false, "this build of tailgp was made without CUDA"}; }
+
+std::unique_ptr<Gpu> open_gpu(const ContextOptions& /*options*/, ThreadPool& /*threads*/) {
+  throw DeviceError("This build of tailgp was made without CUDA. Use the CPU backend, or build it again with nvcc.");
+}
+
+bool in_gpu_memory(const void* /*pointer*/) { return false; }
+
+}  // namespace tailgp
