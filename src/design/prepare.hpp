@@ -13,9 +13,9 @@
 
 namespace tailgp {
 
+class Context;
 class Source;
 class Table;
-class ThreadPool;
 
 /// The way back from a design to its table.
 struct Origin {
@@ -49,7 +49,7 @@ enum class Purpose {
   simulation,  ///< as `likelihood`, with the columns of Reading::points
 };
 
-Prepared prepare(const Model& model, const Table& table, Purpose purpose, ThreadPool& threads);
+Prepared prepare(const Model& model, const Table& table, Purpose purpose, const Context& context);
 
 struct Group {
   std::string name;
@@ -59,7 +59,8 @@ struct Group {
 
 /// Prepares the rows of each value of `column` for a fit, with the bits that they would get as a table alone. Groups
 /// come in order of first appearance, and those with the same levels share one Structure. Rows are those of `table`.
-std::vector<Group> prepare_each(const Model& model, const Table& table, const std::string& column, ThreadPool& threads);
+std::vector<Group> prepare_each(const Model& model, const Table& table, const std::string& column,
+                                const Context& context);
 
 /// Which columns a table must have. Those of the design that are not read hold 0.
 enum class Reading {
@@ -71,10 +72,10 @@ enum class Reading {
 
 /// Applies a fit's encoding to other rows. Those with a missing value get no cell; there may be no cell at all.
 Encoded encode(std::shared_ptr<const Structure> structure, const Encoding& encoding, const Table& table,
-               Reading reading, ThreadPool& threads);
+               Reading reading, const Context& context);
 
 /// The same for some rows (ascending), when many encodings meet one table: see source.hpp and grouping.hpp.
 Encoded encode(std::shared_ptr<const Structure> structure, const Encoding& encoding, const Source& source,
-               std::span<const std::int64_t> rows, ThreadPool& threads);
+               std::span<const std::int64_t> rows, const Context& context);
 
 }  // namespace tailgp
