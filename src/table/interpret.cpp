@@ -1,0 +1,158 @@
+// Most columns of numbers are read in one quick pass. Any other column is judged by its distinct cells, each of which
+// is read in both of the ways in which it might be meant.
+
+#include "table/interpret.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "backend/resources.hpp"
+#include "table/date.hpp"
+#include "table/number.hpp"
+#include "table/spelling.hpp"
+
+namespace tailgp::detail {
+namespace {
+
+bool read_plain_numbers(const Cells& cells, char mark, std::span<double> values, ThreadPool& pool) {
+  std::atomic<bool> plain = true;
+  pool.for_ranges(cells.size(), row_grain, [&](std::int64_t begin, std::int64_t end, int) {
+    std::string scratch;
+    for (std::int64_t row = begin; row < end && plain; ++row) {
+      const std::string_view text = cells.text(row, scratch);
+      const auto value = parse_plain_number(text, mark);
+      values[row] = value.value_or(missing_value);
+      if (!value && !spells_missing(text)) plain = false;
+    }
+  });
+  return plain;
+}
+
+/// Each name read in two ways: with a decimal point and a comma, or with the day first and the month.
+struct Alternatives {
+  std::vector<std::array<std::optional<double>, 2>> values;
+
+  template <class Parse>
+  Alternatives(const std::vector<std::string>& names, ThreadPool& pool, Parse parse) : values(names.size()) {
+    pool.for_ranges(std::ssize(names), row_grain / 8, [&](std::int64_t begin, std::int64_t end, int) {
+      for (std::int64_t i = begin; i < end; ++i) values[i] = {parse(names[i], 0), parse(names[i], 1)};
+    });
+  }
+
+  bool readable(std::size_t name) const { return values[name][0] || values[name][1]; }
+
+  bool ambiguous(std::size_t name) const {
+    const auto& [first, second] = values[name];
+    return first && second && *first != *second && !std::isnan(*first);
+  }
+
+  /// The way that reads more of the names.
+  std::optional<int> evident_way() const {
+    std::array<std::int64_t, 2> only{};
+    for (const auto& [first, second] : values) {
+      if (first.has_value() != second.has_value()) ++only[first ? 0 : 1];
+    }
+    if (only[0] + only[1] == 0) return std::nullopt;
+    return only[0] >= only[1] ? 0 : 1;
+  }
+
+  /// Whether at least half of the names, or of the cells, can be read.
+  bool prevail(const Labels& labels) const {
+    std::int64_t names = 0, cells = 0;
+    for (std::size_t name = 0; name < values.size(); ++name) names += readable(name) ? 1 : -1;
+    if (names >= 0 || names == -std::ssize(values)) return names >= 0;
+    for (const std::int32_t code : labels.codes) {
+      if (code >= 0) cells += readable(code) ? 1 : -1;
+    }
+    return cells >= 0;
+  }
+};
+
+/// Many different cells such as "12%", "<0.1" or "5 mg" are measurements, not the levels of a factor.
+bool look_like_measurements(const std::vector<std::string>& names) {
+  constexpr std::int64_t most_levels = 15;
+  const std::int64_t count = std::count_if(names.begin(), names.end(), [](const std::string& name) {
+    const auto is_letter = [](char letter) { return (letter | 0x20) >= 'a' && (letter | 0x20) <= 'z'; };
+    return std::find_if(name.begin(), name.end(), is_digit) < std::find_if(name.begin(), name.end(), is_letter);
+  });
+  return count > most_levels && 2 * count >= std::ssize(names);
+}
+
+/// A lone mark before three digits is decimal if it is the file's usual one. It is never assumed to group thousands.
+std::optional<int> decimal_way(const Alternatives& numbers, const Labels& labels, const Notation& notation) {
+  if (const auto way = numbers.evident_way()) return way;
+  if (notation.given.decimal) return *notation.given.decimal == DecimalMark::point ? 0 : 1;
+  for (std::size_t name = 0; name < labels.names.size(); ++name) {
+    if (numbers.ambiguous(name) && labels.names[name].find(notation.usual_mark) == std::string::npos) {
+      return std::nullopt;
+    }
+  }
+  return notation.usual_mark == ',' ? 1 : 0;
+}
+
+std::optional<int> date_way(const Alternatives& dates, const Notation& notation) {
+  if (const auto way = dates.evident_way()) return way;
+  if (notation.given.dates) return *notation.given.dates == DateOrder::day_first ? 0 : 1;
+  return std::nullopt;
+}
+
+/// Without a `way`, ambiguous cells are faults.
+void fill(Reading& reading, const Labels& labels, const Alternatives& alternatives, std::optional<int> way) {
+  std::vector<double> values(labels.names.size());
+  for (std::size_t name = 0; name < values.size(); ++name) {
+    const bool undecided = !way && alternatives.ambiguous(name);
+    values[name] = undecided ? faulty_value : alternatives.values[name][way.value_or(0)].value_or(faulty_value);
+  }
+  std::transform(labels.codes.begin(), labels.codes.end(), reading.parsed.begin(),
+                 [&](std::int32_t code) { return code < 0 ? missing_value : values[code]; });
+}
+
+}  // namespace
+
+Reading interpret(const Cells& cells, const Notation& notation, const Context& context) {
+  ThreadPool& pool = threads_of(context);
+  Reading reading{.parsed = Array<double>(cells.size())};
+  if (read_plain_numbers(cells, notation.usual_mark, reading.parsed, pool)) return reading;
+
+  const Labels& labels = cells.labels(context);
+  const Alternatives numbers(labels.names, pool, [](std::string_view name, int way) {
+    return name == "." ? missing_value : parse_number(name, way == 0 ? '.' : ',');  // as SAS and Stata mark a gap
+  });
+  if (!numbers.prevail(labels)) {
+    const Alternatives dates(labels.names, pool, [](std::string_view name, int way) {
+      return parse_date(name, way == 0 ? DateOrder::day_first : DateOrder::month_first);
+    });
+    if (dates.prevail(labels)) {
+      reading.kind = ColumnKind::dates;
+      fill(reading, labels, dates, date_way(dates, notation));
+      return reading;
+    }
+    if (!look_like_measurements(labels.names)) reading.kind = ColumnKind::text;
+  }
+  fill(reading, labels, numbers, decimal_way(numbers, labels, notation));
+  return reading;
+}
+
+std::string explain_fault(std::string_view text, ColumnKind kind, std::string_view column) {
+  const auto with_point = parse_number(text, '.'), with_comma = parse_number(text, ',');
+  if (std::isinf(with_point.value_or(with_comma.value_or(0)))) {
+    return "which is not a finite number. Correct it, or leave the cell empty.";
+  }
+  if (kind == ColumnKind::dates) {
+    if (!parse_date(text, DateOrder::day_first) || !parse_date(text, DateOrder::month_first)) {
+      return "which is not a date like its others. Write it as YYYY-MM-DD, or leave the cell empty.";
+    }
+    return "whose day and month could be swapped. Write dates as YYYY-MM-DD, or give --dates day-first or month-first.";
+  }
+  if (with_point && with_comma) {
+    return "whose mark could be decimal or could group thousands. Give --decimal point or --decimal comma.";
+  }
+  if (with_point || with_comma) return "but its other values have another decimal mark. Use one throughout.";
+  if (kind == ColumnKind::text) return "where a number is needed, or a date written as YYYY-MM-DD.";
+  return fmt::format("which is not a number. Correct it, or write factor({}) if the column holds categories.", column);
+}
+
+}  // namespace tailgp::detail

@@ -1,0 +1,158 @@
+// Labels come from 64-bit keys: threads make the keys, and one thread numbers them in a table whose lookups it fetches
+// ahead. Short texts are their own keys. Longer ones are hashed, and then compared in full.
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <optional>
+#include <utility>
+
+#include "backend/resources.hpp"
+#include "table/cells.hpp"
+#include "tailgp/error.hpp"
+
+namespace tailgp::detail {
+namespace {
+
+constexpr std::uint64_t hashed_bit = std::uint64_t{1} << 63;
+constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+
+std::uint64_t mix(std::uint64_t bits) {
+  bits = (bits ^ (bits >> 32)) * golden_ratio;
+  return (bits ^ (bits >> 29)) * golden_ratio;
+}
+
+std::uint64_t key_of(std::string_view text, std::uint64_t seed) {
+  std::uint64_t hash = seed;
+  const bool is_short = text.size() < 8;
+  for (; text.size() >= 8; text.remove_prefix(8)) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, text.data(), 8);
+    hash = mix(hash ^ word) + seed;
+  }
+  std::uint64_t rest = 1;  // marks the length
+  for (const char letter : text) rest = rest << 8 | static_cast<unsigned char>(letter);
+  return is_short ? rest : mix(hash ^ rest) | hashed_bit;
+}
+
+/// Numbers keys in order of first appearance, by open addressing.
+class Numbering {
+ public:
+  void prefetch(std::uint64_t key) const { __builtin_prefetch(&slots_[home(key)]); }
+
+  std::int32_t code(std::uint64_t key, std::int64_t row) {
+    Slot& slot = find(key);
+    if (slot.code >= 0) return slot.code;
+    if (first_rows_.size() == std::numeric_limits<std::int32_t>::max()) {
+      throw InputError("A column holds more than 2147483647 distinct values.");
+    }
+    const auto code = static_cast<std::int32_t>(first_rows_.size());
+    slot = {key, code};
+    first_rows_.push_back(row);
+    if (2 * first_rows_.size() > slots_.size()) grow();
+    return code;
+  }
+
+  const std::vector<std::int64_t>& first_rows() const { return first_rows_; }
+
+ private:
+  struct Slot {
+    std::uint64_t key = 0;
+    std::int32_t code = -1;
+  };
+
+  std::size_t home(std::uint64_t key) const { return mix(key) >> (64 - std::countr_zero(slots_.size())); }
+
+  Slot& find(std::uint64_t key) {
+    std::size_t index = home(key);
+    while (slots_[index].code >= 0 && slots_[index].key != key) index = (index + 1) & (slots_.size() - 1);
+    return slots_[index];
+  }
+
+  void grow() {
+    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
+      if (slot.code >= 0) find(slot.key) = slot;
+    }
+  }
+
+  std::vector<Slot> slots_ = std::vector<Slot>(16);
+  std::vector<std::int64_t> first_rows_;
+};
+
+/// Returns whether any key is a hash.
+bool make_keys(const Cells& cells, std::int64_t first, std::span<std::uint64_t> keys, std::uint64_t seed) {
+  if (cells.exact_keys(first, keys)) return false;
+  std::string scratch;
+  std::uint64_t all = 0;
+  for (std::uint64_t& key : keys) all |= key = key_of(cells.text(first++, scratch), seed);
+  return (all & hashed_bit) != 0;
+}
+
+void number_keys(std::span<const std::uint64_t> keys, std::int64_t first, Numbering& numbering, std::int32_t* codes) {
+  constexpr std::size_t ahead = 16;
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    if (i + ahead < keys.size() && keys[i + ahead] != keys[i + ahead - 1]) numbering.prefetch(keys[i + ahead]);
+    codes[i] = i > 0 && keys[i] == keys[i - 1] ? codes[i - 1] : numbering.code(keys[i], first + i);
+  }
+}
+
+bool names_match(const Cells& cells, const Labels& labels, ThreadPool& pool) {
+  std::atomic<bool> match = true;
+  pool.for_ranges(cells.size(), row_grain, [&](std::int64_t begin, std::int64_t end, int) {
+    std::string scratch;
+    for (std::int64_t row = begin; row < end; ++row) {
+      if (row + 16 < end) __builtin_prefetch(&labels.names[labels.codes[row + 16]]);
+      if (cells.text(row, scratch) != labels.names[labels.codes[row]]) match = false;
+    }
+  });
+  return match;
+}
+
+/// Gives nothing if two texts have one hash under this seed.
+std::optional<Labels> try_labels(const Cells& cells, std::uint64_t seed, ThreadPool& pool) {
+  const std::int64_t rows = cells.size();
+  const std::int64_t batch = 4 * row_grain * pool.size();
+  Labels labels{.codes = std::vector<std::int32_t>(rows)};
+  Numbering numbering;
+  Array<std::uint64_t> keys;
+  std::atomic<bool> hashed = false;
+  for (std::int64_t first = 0; first < rows; first += batch) {
+    keys.resize(std::min(batch, rows - first));
+    pool.for_ranges(std::ssize(keys), row_grain, [&](std::int64_t begin, std::int64_t end, int) {
+      if (make_keys(cells, first + begin, std::span(keys).subspan(begin, end - begin), seed)) hashed = true;
+    });
+    number_keys(keys, first, numbering, &labels.codes[first]);
+  }
+
+  labels.names.resize(numbering.first_rows().size());
+  pool.for_ranges(std::ssize(labels.names), row_grain, [&](std::int64_t begin, std::int64_t end, int) {
+    std::string scratch;
+    for (std::int64_t i = begin; i < end; ++i) labels.names[i] = cells.text(numbering.first_rows()[i], scratch);
+  });
+  if (hashed && !names_match(cells, labels, pool)) return std::nullopt;
+  return labels;
+}
+
+void drop_missing_names(const Cells& cells, Labels& labels) {
+  const auto is_missing = [&](const std::string& name) { return cells.is_missing(name); };
+  if (std::none_of(labels.names.begin(), labels.names.end(), is_missing)) return;
+  std::vector<std::int32_t> new_codes;
+  new_codes.reserve(labels.names.size());
+  std::int32_t kept = 0;
+  for (const std::string& name : labels.names) new_codes.push_back(is_missing(name) ? -1 : kept++);
+  for (std::int32_t& code : labels.codes) code = new_codes[code];
+  std::erase_if(labels.names, is_missing);
+}
+
+}  // namespace
+
+Labels find_labels(const Cells& cells, const Context& context) {
+  for (std::uint64_t attempt = 1;; ++attempt) {
+    if (auto labels = try_labels(cells, mix(attempt), threads_of(context))) {
+      drop_missing_names(cells, *labels);
+      return std::move(*labels);
+    }
+  }
+}
+
+}  // namespace tailgp::detail

@@ -1,0 +1,74 @@
+#include "table/spelling.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <vector>
+
+namespace tailgp {
+namespace {
+
+constexpr std::size_t longest_shown = 60;
+
+/// Insertions, deletions, substitutions and swaps of neighbours.
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> before(b.size() + 1), last(b.size() + 1), row(b.size() + 1);
+  std::iota(last.begin(), last.end(), 0);
+  for (std::size_t i = 1; i <= a.size(); ++i) {
+    row[0] = i;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      row[j] = std::min({last[j] + 1, row[j - 1] + 1, last[j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) row[j] = std::min(row[j], before[j - 2] + 1);
+    }
+    before.swap(last);
+    last.swap(row);
+  }
+  return last.back();
+}
+
+}  // namespace
+
+std::string_view trimmed(std::string_view text) {
+  for (std::size_t size = 0; size != text.size();) {
+    size = text.size();
+    for (const std::string_view space : {" ", "\t", "\r", "\n", "\u00a0"}) {
+      if (text.starts_with(space)) text.remove_prefix(space.size());
+      if (text.ends_with(space)) text.remove_suffix(space.size());
+    }
+  }
+  return text;
+}
+
+std::string folded(std::string_view text) {
+  std::string result(trimmed(text));
+  for (char& letter : result) {
+    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+  }
+  return result;
+}
+
+std::string nearest_name(std::string_view name, std::span<const std::string> candidates) {
+  const std::string wanted = folded(name.substr(0, longest_shown));
+  std::string_view nearest;
+  std::size_t least = std::string::npos;
+  for (const std::string_view candidate : candidates) {
+    const std::string offered = folded(candidate.substr(0, longest_shown));
+    const std::size_t distance = edit_distance(wanted, offered);
+    const auto [shorter, longer] = std::minmax({wanted.size(), offered.size()});
+    const bool contains = shorter > 2 && distance == longer - shorter;
+    if ((2 * distance <= longer || contains) && distance < least) {
+      least = distance;
+      nearest = candidate;
+    }
+  }
+  return std::string(nearest);
+}
+
+std::string excerpt(std::string_view text) {
+  std::size_t size = std::min(text.size(), longest_shown);
+  while (size < text.size() && size > 0 && (text[size] & 0xc0) == 0x80) --size;  // not within a UTF-8 sequence
+  std::string result = "\"";
+  for (const char letter : text.substr(0, size)) result += static_cast<unsigned char>(letter) < ' ' ? ' ' : letter;
+  return result + (size < text.size() ? "...\"" : "\"");
+}
+
+}  // namespace tailgp

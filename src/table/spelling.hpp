@@ -1,0 +1,23 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace tailgp {
+
+inline bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+/// Without white space, no-break spaces included, at either end.
+std::string_view trimmed(std::string_view text);
+
+/// Trimmed, and with ASCII letters in lower case.
+std::string folded(std::string_view text);
+
+/// The candidate that `name` is most likely a slip for, or "" if none is near.
+std::string nearest_name(std::string_view name, std::span<const std::string> candidates);
+
+/// In double quotes for a message: on one line, and cut short if it is long.
+std::string excerpt(std::string_view text);
+
+}  // namespace tailgp
