@@ -9,6 +9,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # What all of our own code is compiled with. None of it reaches users.
 add_library(tailgp_flags INTERFACE)
 target_include_directories(tailgp_flags INTERFACE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
-# Equal bits on every target need the compiler to fuse no multiplication and addition by itself.
-target_compile_options(tailgp_flags INTERFACE
-  "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-math-errno;-Wall;-Wextra;$<$<BOOL:${TAILGP_WERROR}>:-Werror>>")
+# Equal bits on every target need the compiler to fuse and reorder nothing, whatever flags a parent project has set.
+set(host_flags -fno-fast-math -ffp-contract=off -fno-math-errno -Wall -Wextra $<$<BOOL:${TAILGP_WERROR}>:-Werror>)
+set(cuda_flags -fmad=false --expt-relaxed-constexpr $<$<BOOL:${TAILGP_WERROR}>:-Werror=all-warnings>)
+target_compile_options(tailgp_flags INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${host_flags}>"
+                                              "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags}>")

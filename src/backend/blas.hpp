@@ -12,6 +12,9 @@ struct MatrixView {
   MatrixView block(std::int64_t row, std::int64_t column, std::int64_t height, std::int64_t width) const {
     return {data + row + column * stride, height, width, stride};
   }
+
+  /// The stride as BLAS takes it, which refuses 0 even for an empty matrix, and prints as it does so.
+  std::int64_t leading_dimension() const { return stride > 0 ? stride : 1; }
 };
 
 enum class Transpose { no, yes };

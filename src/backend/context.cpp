@@ -67,7 +67,7 @@ class detail::Resources {
         refused_ = true;
       }
     }
-    return gpu_ && gpu_->works();
+    return gpu_ && gpu_->fit_for_any_work();
   }
 
   const std::unique_ptr<Device> cpu_ = open_cpu(options, threads);

@@ -27,9 +27,11 @@ class Device {
   /// Aligned to 64 bytes. Throws InputError past the context's memory limit. Use it through Buffer.
   virtual void* allocate(std::size_t bytes) = 0;
   virtual void release(void* memory, std::size_t bytes) noexcept = 0;
-  /// Copies between any two of host and device, after the jobs so far. It returns once host memory is free to use.
+  /// Copies between any two of host and device, after the jobs so far. It returns when the copy is done.
   virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
   virtual void clear(void* memory, std::size_t bytes) = 0;
+  /// Waits for all work so far.
+  virtual void finish() = 0;
 
   // These three take arrays in the device's memory, and run in order with the jobs.
   /// to[i] = from[index[i]]

@@ -10,8 +10,8 @@ namespace tailgp {
 
 class Gpu : public Device {
  public:
-  /// False after an error that CUDA does not recover from, and in the child of a fork.
-  virtual bool works() const = 0;
+  /// False after an error that CUDA does not recover from, in the child of a fork, and without cuBLAS or cuSOLVER.
+  virtual bool fit_for_any_work() const = 0;
 };
 
 /// The hardware, or why it cannot be used. This loads the driver.

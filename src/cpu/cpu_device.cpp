@@ -56,10 +56,7 @@ class CpuDevice final : public Device, private Queue {
   }
 
   void copy(void* to, const void* from, std::size_t bytes) override {
-    if (to == from) return;
-    threads_.for_ranges(bytes, kHugePage, [&](std::int64_t begin, std::int64_t end, int) {
-      std::memcpy(static_cast<char*>(to) + begin, static_cast<const char*>(from) + begin, end - begin);
-    });
+    if (to != from) copy_on(threads_, to, from, bytes);
   }
 
   void clear(void* memory, std::size_t bytes) override {
@@ -67,6 +64,8 @@ class CpuDevice final : public Device, private Queue {
       std::memset(static_cast<char*>(memory) + begin, 0, end - begin);
     });
   }
+
+  void finish() override {}
 
   void gather(double* to, const double* from, const std::int64_t* index, std::int64_t count) override {
     for_each(count, [=](std::int64_t i) { to[i] = from[index[i]]; });
@@ -143,6 +142,12 @@ BackendInfo describe_cpu() {
   return {"cpu", true,
           fmt::format("{} thread{}, {} instructions", cores, cores == 1 ? "" : "s",
                       name_of(target_for(InstructionSet::best)))};
+}
+
+void copy_on(ThreadPool& threads, void* to, const void* from, std::size_t bytes) {
+  threads.for_ranges(bytes, kMoveGrain * sizeof(double), [&](std::int64_t begin, std::int64_t end, int) {
+    std::memcpy(static_cast<char*>(to) + begin, static_cast<const char*>(from) + begin, end - begin);
+  });
 }
 
 std::unique_ptr<Device> open_cpu(const ContextOptions& options, ThreadPool& threads) {

@@ -12,6 +12,9 @@ Target target_for(InstructionSet instructions);
 
 BackendInfo describe_cpu();
 
+/// memcpy, on several threads.
+void copy_on(ThreadPool& threads, void* to, const void* from, std::size_t bytes);
+
 std::unique_ptr<Device> open_cpu(const ContextOptions& options, ThreadPool& threads);
 
 }  // namespace tailgp

@@ -3,7 +3,6 @@
 #include <cblas.h>
 #include <f77blas.h>
 
-#include <algorithm>
 #include <cmath>
 
 namespace tailgp {
@@ -11,15 +10,12 @@ namespace {
 
 CBLAS_TRANSPOSE flag(Transpose transpose) { return transpose == Transpose::yes ? CblasTrans : CblasNoTrans; }
 
-/// BLAS refuses a stride of 0 even for an empty matrix, and prints as it does so.
-blasint stride_of(MatrixView a) { return std::max<blasint>(a.stride, 1); }
-
 }  // namespace
 
 bool OpenBlas::cholesky(MatrixView a) {
   const std::lock_guard lock(mutex_);
   char lower = 'L';
-  blasint n = a.rows, stride = stride_of(a), info = 0;
+  blasint n = a.rows, stride = a.leading_dimension(), info = 0;
   dpotrf_(&lower, &n, a.data, &stride, &info);
   // OpenBLAS's own test of a pivot lets NaN through.
   for (std::int64_t i = 0; i < a.rows; ++i) {
@@ -32,14 +28,14 @@ void OpenBlas::multiply(double alpha, MatrixView a, Transpose of_a, MatrixView b
                         MatrixView c) {
   const std::lock_guard lock(mutex_);
   const std::int64_t depth = of_a == Transpose::yes ? a.rows : a.columns;
-  cblas_dgemm(CblasColMajor, flag(of_a), flag(of_b), c.rows, c.columns, depth, alpha, a.data, stride_of(a), b.data,
-              stride_of(b), beta, c.data, stride_of(c));
+  cblas_dgemm(CblasColMajor, flag(of_a), flag(of_b), c.rows, c.columns, depth, alpha, a.data, a.leading_dimension(),
+              b.data, b.leading_dimension(), beta, c.data, c.leading_dimension());
 }
 
 void OpenBlas::solve(Side side, MatrixView l, Transpose of_l, MatrixView b) {
   const std::lock_guard lock(mutex_);
   cblas_dtrsm(CblasColMajor, side == Side::left ? CblasLeft : CblasRight, CblasLower, flag(of_l), CblasNonUnit, b.rows,
-              b.columns, 1, l.data, stride_of(l), b.data, stride_of(b));
+              b.columns, 1, l.data, l.leading_dimension(), b.data, b.leading_dimension());
 }
 
 }  // namespace tailgp
