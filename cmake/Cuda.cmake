@@ -11,10 +11,12 @@ endif()
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   set(CMAKE_CUDA_ARCHITECTURES 80-real 90)  # 90 brings PTX too, which later GPUs compile on first use
 endif()
-set(CMAKE_CUDA_STANDARD 20)
 set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
 set(CMAKE_CUDA_RUNTIME_LIBRARY None)  # named as a target instead, so that the static package passes it on
 enable_language(CUDA)
+set(CMAKE_CUDA_STANDARD 20)
+set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)  # which CMake knows by itself only from 3.25.2
+set(CMAKE_CUDA_EXTENSIONS OFF)
 find_package(CUDAToolkit 12 REQUIRED)
 
 set(TAILGP_WITH_CUDA ON)

@@ -3,7 +3,7 @@ list(FILTER host_sources EXCLUDE REGEX "^(jobs/|program/|backend/no_gpu)")
 file(GLOB job_sources CONFIGURE_DEPENDS jobs/*.cpp)
 file(GLOB program_sources CONFIGURE_DEPENDS program/*.cpp)
 
-# Each source is compiled once, for the static library, the shared one and the tests alike.
+# Each source is compiled once, for both the static and the shared library.
 set(link_dependencies fmt::fmt OpenBLAS::OpenBLAS Threads::Threads)
 add_library(tailgp_host OBJECT ${host_sources})
 target_link_libraries(tailgp_host PRIVATE tailgp_flags ${link_dependencies} Eigen3::Eigen Boost::headers
@@ -27,11 +27,6 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_cpu_target(avx2 -mavx2 -mfma)
   add_cpu_target(avx512 -mavx512f -mavx512dq -mavx512vl -mfma)
 endif()
-
-# All but the GPU's part, which the tests can then take from their emulator.
-add_library(tailgp_without_gpu INTERFACE)
-target_sources(tailgp_without_gpu INTERFACE ${cpu_objects})
-target_link_libraries(tailgp_without_gpu INTERFACE ${link_dependencies})
 
 if(TAILGP_WITH_CUDA)
   add_subdirectory(../cuda cuda)
