@@ -64,3 +64,5 @@ set_target_properties(tailgp_program PROPERTIES OUTPUT_NAME tailgp)
 target_link_libraries(tailgp_program PRIVATE tailgp tailgp_flags ${link_dependencies} CLI11::CLI11
                                              nlohmann_json::nlohmann_json)
 endif()
+
+add_subdirectory(program EXCLUDE_FROM_ALL)

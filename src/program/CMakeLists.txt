@@ -1,0 +1,11 @@
+find_package(CLI11 REQUIRED)
+
+file(GLOB program_sources CONFIGURE_DEPENDS *.cpp)
+# The shared library hides its helpers, so the program compiles the one that it borrows.
+add_executable(tailgp_program ${program_sources} ../table/spelling.cpp)
+set_target_properties(tailgp_program PROPERTIES OUTPUT_NAME tailgp)
+target_compile_definitions(tailgp_program PRIVATE TAILGP_VERSION="${PROJECT_VERSION}")
+target_include_directories(tailgp_program SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
+target_link_libraries(tailgp_program PRIVATE tailgp tailgp_flags CLI11::CLI11 fmt::fmt ${OpenBLAS_LIBRARIES})
+# Parsing arguments takes no time, but optimising the parser does.
+set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)

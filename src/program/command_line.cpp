@@ -1,0 +1,181 @@
+// The only file that includes CLI11, which is slow to compile.
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <memory>
+
+#include "program/commands.hpp"
+#include "program/console.hpp"
+#include "table/spelling.hpp"
+
+namespace tailgp::program {
+namespace {
+
+/// Gives a command its options, and has it run when it is chosen.
+template <class Command>
+std::pair<CLI::App&, Command&> add_command(CLI::App& app, Exit& status, const char* name, const char* purpose,
+                                           const std::string& examples) {
+  const auto command = std::make_shared<Command>();
+  CLI::App* parser = app.add_subcommand(name, purpose)->footer("Examples:\n" + examples);
+  parser->callback([command, &status] { status = run(*command); });
+  return {*parser, *command};
+}
+
+/// An option that takes one of a few words. The first is the default, unless the target is optional.
+template <class Value, class Target>
+CLI::Option* add_choice(CLI::App& app, const char* name, Target& target,
+                        const std::vector<std::pair<std::string, Value>>& choices, const char* help) {
+  std::vector<std::string> words;
+  words.reserve(choices.size());
+  for (const auto& choice : choices) words.push_back(choice.first);
+  const auto choose = [&target, choices](const std::string& word) {
+    target = std::find_if(choices.begin(), choices.end(), [&](const auto& pair) { return pair.first == word; })->second;
+  };
+  CLI::Option* option = app.add_option_function<std::string>(name, choose, help);
+  option->check(CLI::IsMember(words).description(""))->type_name(CLI::detail::join(words, "|"));
+  return std::is_same_v<Value, Target> ? option->default_str(words.front()) : option;
+}
+
+void add_context_options(CLI::App& app, ContextOptions& options) {
+  app.option_defaults()->group("Hardware");
+  add_choice<Backend>(app, "--backend", options.backend,
+                      {{"auto", Backend::automatic}, {"cpu", Backend::cpu}, {"cuda", Backend::cuda}},
+                      "auto takes whichever will finish first");
+  app.add_option("--threads", options.threads, "CPU threads; by default one for each core")
+      ->check(CLI::Range(1, 4096).description(""))
+      ->type_name("N");
+}
+
+void add_csv_options(CLI::App& app, CsvOptions& options) {
+  app.option_defaults()->group("Ambiguous files");
+  add_choice<DecimalMark>(app, "--decimal", options.decimal,
+                          {{"point", DecimalMark::point}, {"comma", DecimalMark::comma}},
+                          "The decimal mark, if 1,234 or 1.234 could be read in two ways");
+  add_choice<DateOrder>(app, "--dates", options.dates,
+                        {{"day-first", DateOrder::day_first}, {"month-first", DateOrder::month_first}},
+                        "The order, if 01/02/2024 could be read in two ways");
+}
+
+void add_model_options(CLI::App& app, FitCommand& command) {
+  Model& model = command.model;
+  app.option_defaults()->group("Model");
+  app.add_option("--mean", model.mean, "The response and its mean: 'y ~ bs(t, 6) + group'")
+      ->required()
+      ->type_name("FORMULA");
+  app.add_option("--subject", model.subject, "Names each row's subject; without it, all rows are one")
+      ->type_name("COLUMN");
+  app.add_option("--kernel", model.kernel,
+                 "Sums and products of se, matern12, matern32, matern52, matern,\nperiodic, rq and linear: "
+                 "'matern32(t) + se(x, y)'")
+      ->type_name("KERNEL");
+  app.add_option("--random", model.random, "Each subject's random effects: '1 + t'")->type_name("FORMULA");
+  add_choice<RandomStructure>(app, "--random-structure", model.random_structure,
+                              {{"full", RandomStructure::full}, {"diagonal", RandomStructure::diagonal}},
+                              "Whether random effects are correlated");
+  app.add_option("--family", command.family, "Heavy tails give outlying subjects less weight")
+      ->type_name("normal|t|slash|contaminated")
+      ->capture_default_str();
+  app.add_option("--nu", command.nu, "Hold the family's nu at this value")->type_name("V");
+  app.add_option("--gamma", command.gamma, "Hold the contaminated family's gamma at this value")->type_name("V");
+  app.add_option("--noise", model.noise, "Hold the noise variance at this value")->type_name("VARIANCE");
+  app.add_option("--error-sd", model.error_sd, "Each row's known measurement error")->type_name("COLUMN");
+  app.add_flag("--reml", model.reml, "Maximise the restricted likelihood (normal family)");
+  app.add_option("--each", command.each, "Fit each group on its own, and print a CSV row for each")
+      ->type_name("COLUMN");
+  add_choice<Solver>(app, "--solver", model.solver,
+                     {{"auto", Solver::automatic},
+                      {"dense", Solver::dense},
+                      {"state-space", Solver::state_space},
+                      {"vecchia", Solver::vecchia}},
+                     "All are exact but vecchia, which is for large fields");
+  const auto needs_vecchia = [&model](int neighbours) {
+    if (model.solver != Solver::vecchia) throw CLI::RequiresError("--neighbours", "--solver vecchia");
+    model.neighbours = neighbours;
+  };
+  app.add_option_function<int>("--neighbours", needs_vecchia, "How many rows vecchia conditions each row on")
+      ->type_name("N")
+      ->default_str(std::to_string(model.neighbours));
+}
+
+void add_fit(CLI::App& app, Exit& status) {
+  auto [parser, command] =
+      add_command<FitCommand>(app, status, "fit", "Fit a model to a CSV file",
+                              "  tailgp fit visits.csv --mean 'log(bili) ~ bs(years, 6) + trt' --subject id \\\n"
+                              "      --random '1 + years' --kernel 'matern32(years)' --family t --out model.json\n"
+                              "  tailgp fit stars.csv --mean 'flux ~ 1' --kernel 'matern32(time)' --each star");
+  parser.add_option("data", command.data, "One row for each observation; - is standard input")
+      ->required()
+      ->type_name("DATA.csv");
+  add_model_options(parser, command);
+  parser.option_defaults()->group("Output");
+  parser.add_option("--out", command.out, "Save the model, for the other commands")->type_name("MODEL.json");
+  parser.add_flag("--json", command.json, "Print JSON at full precision instead of the summary")->excludes("--each");
+  add_choice<Errors>(
+      parser, "--errors", command.inference.errors,
+      {{"expected", Errors::expected}, {"outer-product", Errors::outer_product}, {"sandwich", Errors::sandwich}},
+      "The information that standard errors come from")
+      ->excludes("--each");
+  parser.add_option("--level", command.inference.level, "Of the intervals")
+      ->type_name("P")
+      ->capture_default_str()
+      ->excludes("--each");
+  add_csv_options(parser, command.csv);
+  add_context_options(parser, command.context);
+}
+
+void add_compare(CLI::App& app, Exit& status) {
+  auto [parser, command] = add_command<CompareCommand>(
+      app, status, "compare", "Rank fits by AIC and BIC, and test nested means", "  tailgp compare normal.json t.json");
+  parser.add_option("models", command.models, "Fits of the same observations, from fit --out")
+      ->required()
+      ->type_name("MODEL.json");
+}
+
+void add_info(CLI::App& app, Exit& status) {
+  add_command<InfoCommand>(app, status, "info", "List the backends, and why any is unavailable", "  tailgp info");
+}
+
+/// CLI11 would report a misspelt word as whatever it leaves missing.
+std::string misspelling(const CLI::App& app) {
+  const CLI::App& chosen = app.get_subcommands().empty() ? app : *app.get_subcommands().front();
+  const std::vector<std::string> unknown = chosen.remaining();
+  if (unknown.empty()) return {};
+  std::vector<std::string> known;
+  for (const CLI::App* command : chosen.get_subcommands({})) known.push_back(command->get_name());
+  for (const CLI::Option* option : chosen.get_options()) {
+    if (option->nonpositional()) known.push_back(option->get_name());
+  }
+  const std::string& word = unknown.front();
+  const std::string problem = excerpt(word) + " was not expected.";
+  if (&chosen != &app && !word.starts_with("--")) return problem + " A formula with spaces needs quotes.";
+  const std::string nearest = nearest_name(word, known);
+  return nearest.empty() ? problem : problem + " Did you mean " + nearest + "?";
+}
+
+}  // namespace
+
+Exit run_command_line(int count, const char* const* arguments) {
+  CLI::App app("Gaussian and heavy-tailed process models, for many curves or one large field.", "tailgp");
+  app.set_version_flag("--version", "tailgp " TAILGP_VERSION);
+  app.footer(
+      "Each command has its own --help, with examples.\nExit status: 0 success, 1 no usable result, 2 bad usage or "
+      "input.");
+  app.require_subcommand(0, 1);
+  Exit status = Exit::bad_input;
+  add_fit(app, status);
+  add_compare(app, status);
+  add_info(app, status);
+  try {
+    app.parse(count, arguments);
+    if (app.get_subcommands().empty()) std::cerr << app.help();
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return Exit::success;
+  } catch (const CLI::ParseError& error) {
+    const std::string problem = misspelling(app);
+    tell((problem.empty() ? error.what() : problem) + "\nRun with --help for the options and an example.");
+  }
+  return status;
+}
+
+}  // namespace tailgp::program
