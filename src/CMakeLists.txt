@@ -1,7 +1,6 @@
 file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 list(FILTER host_sources EXCLUDE REGEX "^(jobs/|program/|backend/no_gpu)")
 file(GLOB job_sources CONFIGURE_DEPENDS jobs/*.cpp)
-file(GLOB program_sources CONFIGURE_DEPENDS program/*.cpp)
 
 # Each source is compiled once, for both the static and the shared library.
 set(link_dependencies fmt::fmt OpenBLAS::OpenBLAS Threads::Threads)
@@ -55,14 +54,6 @@ if(BUILD_SHARED_LIBS)
   add_library(tailgp::tailgp ALIAS tailgp_shared)
 else()
   add_library(tailgp::tailgp ALIAS tailgp)
-endif()
-
-if(program_sources)
-find_package(CLI11 REQUIRED)
-add_executable(tailgp_program ${program_sources})
-set_target_properties(tailgp_program PROPERTIES OUTPUT_NAME tailgp)
-target_link_libraries(tailgp_program PRIVATE tailgp tailgp_flags ${link_dependencies} CLI11::CLI11
-                                             nlohmann_json::nlohmann_json)
 endif()
 
 add_subdirectory(program EXCLUDE_FROM_ALL)

@@ -1,8 +1,7 @@
 find_package(CLI11 REQUIRED)
 
 file(GLOB program_sources CONFIGURE_DEPENDS *.cpp)
-# The shared library hides its helpers, so the program compiles the one that it borrows.
-add_executable(tailgp_program ${program_sources} ../table/spelling.cpp)
+add_executable(tailgp_program ${program_sources})
 set_target_properties(tailgp_program PROPERTIES OUTPUT_NAME tailgp)
 target_compile_definitions(tailgp_program PRIVATE TAILGP_VERSION="${PROJECT_VERSION}")
 target_include_directories(tailgp_program SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
