@@ -1,0 +1,210 @@
+#include "search/campaign.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "math/real.hpp"
+#include "search/boundaries.hpp"
+
+namespace tailgp {
+namespace {
+
+/// Optima whose log-likelihoods differ by less count as the same.
+constexpr double kSameHeight = 2e-3;
+/// An optimum that is worse by more on a subsample is not tried on more data.
+constexpr double kSampleMargin = 4;
+constexpr std::size_t kMostCarried = 3;
+/// Variations are cheap enough on a subsample of at most this share.
+constexpr double kCheapShare = 1.0 / 40;
+
+/// Whether a climb is about to step where a better one already is.
+bool merges(const Space& space, const Climb& climb, const Climb& better) {
+  for (std::size_t i = 0; i < space.axes.size(); ++i) {
+    const int slot = space.axes[i].slot;
+    const double a = climb.ask()[slot];
+    const double b = better.best().theta[slot];
+    const double relative = space.scales.entries[slot].periods.empty() ? 0.15 : 0;
+    const double excess = std::abs(a - b) - relative * (std::abs(a) + std::abs(b));
+    const double curvature = std::max(std::abs(climb.best().curvature(i, i)), std::abs(better.best().curvature(i, i)));
+    if (excess > 0 && excess * excess * curvature > 0.25) return false;
+  }
+  return true;
+}
+
+bool cannot_catch_up(const Climb& climb, const Climb& best) {
+  return climb.points() > 2 && climb.best().loglik + 10 * climb.promise() + 1 < best.best().loglik;
+}
+
+}  // namespace
+
+Campaign::Campaign(std::vector<const Design*> samples, std::span<const double> start)
+    : samples_(std::move(samples)),
+      sample_(start.empty() ? int(samples_.size()) - 1 : 0),
+      space_(*samples_[0]->structure, scales_of(*samples_.back())),
+      effort_(effort_for(space_, *samples_.back())) {
+  space_.serve(*samples_[sample_]);
+  if (start.empty()) {
+    screen(first_candidates(space_, effort_));
+  } else {
+    effort_.rounds = 0;
+    candidates_.push_back({Theta(start.begin(), start.end())});
+    race();
+  }
+  gather_requests();
+}
+
+Depth Campaign::depth() const {
+  if (stage_ == Stage::racing) return Depth::curvature;
+  const Layout& layout = space_.structure->layout;
+  return stage_ == Stage::screening && layout.shapes == 0 && layout.fixed > 0 ? Depth::least_squares : Depth::value;
+}
+
+double Campaign::share() const {
+  return static_cast<double>(samples_[sample_]->cells()) / static_cast<double>(samples_[0]->cells());
+}
+
+void Campaign::gather_requests() {
+  asked_.clear();
+  for (const Candidate& candidate : candidates_) asked_.emplace_back(candidate.theta);
+  for (const Climb& climb : climbs_) {
+    if (climb.running()) asked_.push_back(climb.ask());
+  }
+  if (stage_ == Stage::dropping_noise) asked_.emplace_back(noiseless_->theta);
+}
+
+void Campaign::tell(std::span<const Totals> totals) {
+  passes_ += share() * static_cast<double>(totals.size());
+  if (stage_ == Stage::screening) {
+    read_screening(totals);
+  } else if (stage_ == Stage::racing) {
+    read_race(totals);
+  } else {
+    read_noiseless(totals[0]);
+  }
+  gather_requests();
+}
+
+void Campaign::screen(std::vector<Candidate> candidates) {
+  stage_ = Stage::screening;
+  candidates_ = std::move(candidates);
+}
+
+void Campaign::read_screening(std::span<const Totals> totals) {
+  Point point(space_);
+  for (std::size_t i = 0; i < totals.size(); ++i) {
+    point.theta = candidates_[i].theta;
+    point.read_screening(totals[i]);
+    candidates_[i].loglik = point.loglik;
+    if (std::isfinite(point.loglik)) candidates_[i].theta = point.theta;
+  }
+  if (climbs_.empty()) {
+    keep_distinct(space_, effort_, candidates_);
+  } else {
+    keep_best_ideas(effort_, candidates_);
+  }
+  race();
+}
+
+void Campaign::race() {
+  stage_ = Stage::racing;
+  climbs_.reserve(climbs_.size() + candidates_.size());
+  for (const Candidate& candidate : candidates_) climbs_.emplace_back(space_, candidate.theta);
+  candidates_.clear();
+}
+
+void Campaign::read_race(std::span<const Totals> totals) {
+  auto next = totals.begin();
+  for (Climb& climb : climbs_) {
+    if (climb.running()) climb.tell(*next++);
+  }
+  prune();
+  if (std::none_of(climbs_.begin(), climbs_.end(), [](const Climb& climb) { return climb.running(); })) after_race();
+}
+
+void Campaign::prune() {
+  // Insertion keeps equals in their order, and costs nothing while the order stays.
+  const auto higher = [](const Climb& a, const Climb& b) { return a.best().loglik > b.best().loglik; };
+  for (auto climb = climbs_.begin(); climb != climbs_.end(); ++climb) {
+    std::rotate(std::upper_bound(climbs_.begin(), climb, *climb, higher), climb, climb + 1);
+  }
+  for (auto climb = climbs_.begin() + 1; climb != climbs_.end();) {
+    const auto absorbs = [&](const Climb& better) { return merges(space_, *climb, better); };
+    const bool lost = climb->running() && climb->points() > 0 &&
+                      (cannot_catch_up(*climb, climbs_[0]) || std::any_of(climbs_.begin(), climb, absorbs));
+    climb = lost ? climbs_.erase(climb) : climb + 1;
+  }
+}
+
+void Campaign::after_race() {
+  const Point& best = climbs_[0].best();
+  const bool affordable = sample_ + 1 == int(samples_.size()) || share() <= kCheapShare;
+  const bool improving = rounds_ == 0 || best.loglik > record_ + kSameHeight;
+  if (climbs_[0].points() == 0) {
+    stage_ = Stage::finished;
+    return;
+  }
+  if (affordable && improving && rounds_ < effort_.rounds) {
+    ++rounds_;
+    record_ = best.loglik;
+    screen(variations_of(space_, effort_, best.theta));
+    if (!candidates_.empty()) return;
+  }
+  if (sample_ > 0) {
+    enlarge_sample();
+  } else {
+    drop_noise();
+  }
+}
+
+void Campaign::enlarge_sample() {
+  for (const Climb& climb : climbs_) {
+    const Point& point = climb.best();
+    if (candidates_.size() == kMostCarried || point.loglik < climbs_[0].best().loglik - kSampleMargin) break;
+    if (candidates_.empty() || point.loglik < candidates_.back().loglik - kSameHeight) {
+      candidates_.push_back({.theta = point.theta, .loglik = point.loglik});
+    }
+  }
+  climbs_.clear();
+  rounds_ = 0;
+  space_.serve(*samples_[--sample_]);
+  race();
+}
+
+/// A noise that lies on its floor, and is small against all of Sigma's eigenvalues, can be exactly 0.
+void Campaign::drop_noise() {
+  const Point& best = climbs_[0].best();
+  stage_ = Stage::finished;
+  for (std::size_t i = 0; i < space_.axes.size(); ++i) {
+    const Space::Axis& axis = space_.axes[i];
+    const double noise = best.theta[axis.slot];
+    if (!axis.noise || !climbs_[0].on_boundary(i) || noise == 0 || std::abs(best.gradient[i]) * noise > 0.05) continue;
+    if (!noiseless_) noiseless_ = Candidate{best.theta};
+    noiseless_->theta[axis.slot] = 0;
+    stage_ = Stage::dropping_noise;
+  }
+}
+
+void Campaign::read_noiseless(const Totals& totals) {
+  stage_ = Stage::finished;
+  noiseless_->loglik = totals.loglik;
+  if (!(totals.loglik > climbs_[0].best().loglik - 1e-6)) noiseless_.reset();
+}
+
+double Campaign::loglik() const {
+  if (stage_ == Stage::finished && noiseless_) return noiseless_->loglik;
+  return sample_ == 0 && !climbs_.empty() && climbs_[0].points() > 0 ? climbs_[0].best().loglik : math::kNotANumber;
+}
+
+Optimum Campaign::optimum() const {
+  const bool finished = stage_ == Stage::finished;
+  Optimum optimum;
+  optimum.loglik = loglik();
+  optimum.status = finished ? climbs_[0].status() : Status::cancelled;
+  optimum.passes = passes_;
+  if (climbs_.empty() || climbs_[0].points() == 0) return optimum;
+  optimum.theta = finished && noiseless_ ? noiseless_->theta : climbs_[0].best().theta;
+  mark_boundaries(space_, climbs_[0], optimum);
+  return optimum;
+}
+
+}  // namespace tailgp

@@ -1,0 +1,227 @@
+#include "search/chart.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "numerics/linear_algebra.hpp"
+#include "search/trust_region.hpp"
+
+namespace tailgp {
+namespace {
+
+using Kind = Space::Kind;
+
+/// Around these degrees of freedom, their coordinate turns from the logarithm to the inverse.
+constexpr double kKnee = 8;
+constexpr double kSteepestTilt = 8;
+/// An eigenvalue below this share of the largest, or an excess below this share of the floor, is a rounded 0.
+constexpr double kRoundedZero = 1e-13;
+
+struct Value {
+  double value, slope;
+  double bend = 0;  ///< the second derivative over the first, where the curvature is an exact Hessian
+};
+
+Value value_at(const Space::Axis& axis, double x) {
+  switch (axis.kind) {
+    case Kind::positive: {
+      const double value = axis.typical * std::exp(x);
+      return {value, value};
+    }
+    case Kind::reciprocal: {
+      const double value = kKnee / std::expm1(x);
+      return {value, -value * (1 + value / kKnee), -(1 + 2 * value / kKnee)};
+    }
+    case Kind::fraction: {
+      const double value = 1 / (1 + std::exp(-x));
+      return {value, value * (1 - value), 1 - 2 * value};
+    }
+    default:
+      return {axis.typical * x, axis.typical};
+  }
+}
+
+/// The power of a parameter by which its term's variance best makes up for it.
+double power_of(const Space& space, const Space::Coupling& coupling, const Point& point) {
+  const auto value = [&](int axis) { return point.theta[space.axes[axis].slot]; };
+  double cross = 0;
+  double own = 0;
+  for (int i = coupling.begin; i < coupling.end; ++i) {
+    cross += value(i) * point.curvature(i, coupling.parameter) * value(coupling.parameter);
+    for (int j = coupling.begin; j < coupling.end; ++j) own += value(i) * point.curvature(i, j) * value(j);
+  }
+  return own > 0 ? std::clamp(-cross / own, -kSteepestTilt, kSteepestTilt) : 0;
+}
+
+}  // namespace
+
+Chart::Chart(const Space& space)
+    : space_(&space),
+      tilts_(space.couplings.size()),
+      frames_(space.blocks.size()),
+      values_(space.axes.size()),
+      jacobian_(values_.size(), values_.size()),
+      scratch_(jacobian_) {}
+
+double Chart::coordinate(const Space::Axis& axis, double value) {
+  switch (axis.kind) {
+    case Kind::positive:
+      return std::log(value / axis.typical);
+    case Kind::reciprocal:
+      return std::log1p(kKnee / value);
+    case Kind::fraction:
+      return std::log(value / (1 - value));
+    default:
+      return value / axis.typical;
+  }
+}
+
+int Chart::nullity(const Space::Block& block, std::span<const double> x) {
+  int zeros = 0;
+  for (int k = 0; k < block.size; ++k) zeros += x[block.axis(k, k)] == 0 ? 1 : 0;
+  return zeros;
+}
+
+void Chart::centre(const Point& point, std::span<double> x) {
+  const double floor = space_->floor * space_->signal(point.theta);
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    const Space::Axis& axis = space_->axes[i];
+    x[i] = coordinate(axis, point.theta[axis.slot]);
+    if (axis.noise) x[i] = x[i] > floor * (1 + kRoundedZero) ? x[i] - floor : 0;
+  }
+  for (std::size_t b = 0; b < frames_.size(); ++b) centre_block(b, point, x);
+  for (std::size_t c = 0; c < tilts_.size(); ++c) {
+    const Space::Coupling& coupling = space_->couplings[c];
+    tilts_[c] = {power_of(*space_, coupling, point), x[coupling.parameter]};
+  }
+}
+
+/// Within the null space the frame follows the gradient's eigenvectors, so that a way out of it lies along an axis.
+void Chart::centre_block(std::size_t index, const Point& point, std::span<double> x) {
+  const Space::Block& block = space_->blocks[index];
+  const auto unit = [&](int i) { return std::sqrt(space_->axes[block.axis(i, i)].typical); };
+  Matrix values(block.size, block.size), slopes(block.size, block.size);
+  for (int i = 0; i < block.size; ++i) {
+    for (int j = 0; j <= i; ++j) {
+      const int axis = block.axis(i, j);
+      values(i, j) = values(j, i) = point.theta[space_->axes[axis].slot] / (unit(i) * unit(j));
+      slopes(i, j) = slopes(j, i) = point.gradient[axis] * unit(i) * unit(j) / (i == j ? 1 : 2);
+      x[axis] = 0;
+    }
+  }
+  Eigensystem system = eigensystem(values);
+  const double least = kRoundedZero * system.values.back();
+  const auto zeros =
+      int(std::count_if(system.values.begin(), system.values.end(), [&](double v) { return v <= least; }));
+  Matrix null_space(block.size, zeros);
+  for (int i = 0; i < block.size; ++i)
+    std::copy_n(row_of(system.vectors, i).begin(), zeros, row_of(null_space, i).begin());
+  if (zeros > 1) null_space = null_space * eigensystem(congruence(transposed(null_space), slopes)).vectors;
+
+  frames_[index] = values;
+  for (int k = 0; k < block.size; ++k) {
+    const int source = block.size - 1 - k;
+    const Matrix& vectors = source < zeros ? null_space : system.vectors;
+    x[block.axis(k, k)] = source < zeros ? 0 : system.values[source];
+    for (int i = 0; i < block.size; ++i) frames_[index](i, k) = unit(i) * vectors(i, source);
+  }
+}
+
+void Chart::place(std::span<const double> x, double multiple, std::span<double> theta) {
+  const std::vector<Space::Axis>& axes = space_->axes;
+  std::fill(jacobian_.values().begin(), jacobian_.values().end(), 0);
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    const Value at = value_at(axes[i], x[i]);
+    values_[i] = at.value;
+    jacobian_(i, i) = at.slope;
+  }
+  for (std::size_t b = 0; b < frames_.size(); ++b) place_block(b, x);
+  for (std::size_t c = 0; c < tilts_.size(); ++c) {
+    const auto [parameter, begin, end] = space_->couplings[c];
+    const double factor = std::exp(tilts_[c].power * (x[parameter] - tilts_[c].origin));
+    for (int i = begin; i < end; ++i) {
+      multiply(i, factor);
+      jacobian_(i, parameter) += tilts_[c].power * values_[i];
+    }
+  }
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    if (axes[i].scaled) multiply(i, multiple);
+    theta[axes[i].slot] = values_[i];
+  }
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    if (!axes[i].noise) continue;
+    const double floor = space_->floor * axes[i].typical;
+    theta[axes[i].slot] += floor * space_->signal(theta);
+    for (std::size_t s = 0; s < x.size(); ++s) {
+      if (!space_->is_signal(axes[s])) continue;
+      for (std::size_t j = 0; j < x.size(); ++j) jacobian_(i, j) += floor / axes[s].typical * jacobian_(s, j);
+    }
+  }
+}
+
+void Chart::multiply(std::size_t axis, double factor) {
+  values_[axis] *= factor;
+  for (double& derivative : row_of(jacobian_, axis)) derivative *= factor;
+}
+
+void Chart::place_block(std::size_t index, std::span<const double> x) {
+  const Space::Block& block = space_->blocks[index];
+  const Matrix& w = frames_[index];
+  Matrix& u = scratch_;  // W L
+  for (int i = 0; i < block.size; ++i) {
+    for (int l = 0; l < block.size; ++l) {
+      u(i, l) = w(i, l);
+      for (int k = l + 1; k < block.size; ++k) u(i, l) += w(i, k) * x[block.axis(k, l)];
+    }
+  }
+  for (int i = 0; i < block.size; ++i) {
+    for (int j = 0; j <= i; ++j) {
+      const int entry = block.axis(i, j);
+      values_[entry] = 0;
+      for (int l = 0; l < block.size; ++l) {
+        const double lambda = x[block.axis(l, l)];
+        values_[entry] += lambda * u(i, l) * u(j, l);
+        jacobian_(entry, block.axis(l, l)) = u(i, l) * u(j, l);
+        for (int k = l + 1; k < block.size; ++k) {
+          jacobian_(entry, block.axis(k, l)) = lambda * (w(i, k) * u(j, l) + u(i, l) * w(j, k));
+        }
+      }
+    }
+  }
+}
+
+void Chart::pull_back(const Point& point, std::span<const double> x, std::span<double> slope, Matrix& curvature) {
+  const std::size_t size = x.size();
+  const auto along = [&](std::size_t column, std::span<const double> plain) {
+    double sum = 0;
+    for (std::size_t k = 0; k < size; ++k) sum += jacobian_(k, column) * plain[k];
+    return sum;
+  };
+  for (std::size_t i = 0; i < size; ++i) {
+    slope[i] = along(i, point.gradient);
+    for (std::size_t k = 0; k < size; ++k) scratch_(i, k) = along(i, row_of(point.curvature, k));
+    for (std::size_t j = 0; j <= i; ++j) curvature(i, j) = curvature(j, i) = along(j, row_of(scratch_, i));
+  }
+  add_bends(x, slope, curvature);
+}
+
+/// The chart's own second derivatives, where they do not vanish at an optimum on a boundary.
+void Chart::add_bends(std::span<const double> x, std::span<const double> slope, Matrix& curvature) const {
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    const Space::Axis& axis = space_->axes[i];
+    if (axis.kind == Kind::reciprocal || axis.kind == Kind::fraction)
+      curvature(i, i) -= slope[i] * value_at(axis, x[i]).bend;
+  }
+  for (const Space::Block& block : space_->blocks) {
+    for (int k = 1; k < block.size; ++k) {
+      const double pressure = std::max(0.0, -slope[block.axis(k, k)]);
+      for (int l = 0; l < k; ++l) curvature(block.axis(k, l), block.axis(k, l)) += 2 * x[block.axis(l, l)] * pressure;
+    }
+  }
+}
+
+void Chart::push_forward(std::span<const double> step, std::span<double> change) const {
+  for (std::size_t i = 0; i < step.size(); ++i) change[i] = dot(row_of(jacobian_, i), step);
+}
+
+}  // namespace tailgp

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "search/chart.hpp"
+#include "search/trust_region.hpp"
+#include "tailgp/progress.hpp"
+
+namespace tailgp {
+
+/// The way from one start to a local maximum, by a trust-region Newton method with bounds. Its curvature is the average
+/// information, corrected by secants. It asks for a pass and is told the result, so that many climbs share a launch.
+class Climb {
+ public:
+  Climb(const Space& space, const Theta& start);
+
+  bool running() const { return running_; }
+  /// Where it wants the next pass of Depth::curvature.
+  std::span<const double> ask() const { return trial_.point.theta; }
+  void tell(const Totals& totals);
+  void stop(Status status);
+
+  Status status() const { return status_; }
+  /// The accepted steps and the start; 0 as long as no point has had a likelihood.
+  int points() const { return points_; }
+  const Point& best() const { return here_.point; }
+  /// What the quadratic model still expects to gain nearby.
+  double promise() const { return promise_; }
+
+  /// Whether the best point lies at an end of this axis' range, or the axis has no effect there.
+  bool on_boundary(std::size_t axis) const;
+
+ private:
+  /// A point with its place and its model in the chart.
+  struct Station {
+    explicit Station(const Space& space);
+
+    Point point;
+    std::vector<double> x, slope;
+    Matrix curvature;
+    double multiple = 1;
+  };
+
+  void begin(bool finite);
+  void recentre();
+  bool judge(bool finite);
+  void learn_from_secant();
+  void measure_reach();
+  void set_model();
+  void propose();
+
+  const Space* space_;
+  Chart chart_;
+  TrustRegion region_;
+  Station here_, trial_;
+  Matrix correction_;  ///< what secants have shown the curvature to lack
+  std::vector<double> centre_, low_, high_;
+  std::vector<double> reach_;  ///< the length, along each coordinate, that counts as 1 in the trust region
+  std::vector<double> step_, work_, image_;
+  double radius_;
+  double beta_share_ = 1;
+  double predicted_ = 0, promise_ = 0;
+  int passes_ = 0, points_ = 0, refusals_ = 0;
+  bool running_ = true;
+  Status status_ = Status::failed;
+};
+
+}  // namespace tailgp

@@ -1,0 +1,188 @@
+#include "search/search.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "backend/device.hpp"
+#include "backend/thread_pool.hpp"
+#include "math/real.hpp"
+#include "search/campaign.hpp"
+#include "search/subsample.hpp"
+
+namespace tailgp {
+namespace {
+
+/// Designs are searched in waves, which bounds the host's memory. A wave fills a GPU, or stays within a core's cache.
+constexpr std::size_t kGpuWave = 8192;
+constexpr std::size_t kWavePerThread = 128;
+constexpr std::int64_t kGrain = 8;
+constexpr double kUsualPasses = 25;
+
+std::vector<Bucket> buckets_of(const std::shared_ptr<Device>& device, std::span<const Design* const> designs) {
+  std::vector<std::vector<int>> groups;
+  for (int i = 0; i < int(designs.size()); ++i) {
+    const auto group = std::find_if(groups.begin(), groups.end(), [&](const std::vector<int>& members) {
+      return designs[members[0]]->layout() == designs[i]->layout();
+    });
+    (group == groups.end() ? groups.emplace_back() : *group).push_back(i);
+  }
+  std::vector<Bucket> buckets;
+  for (std::vector<int>& members : groups) {
+    std::vector<const Design*> alike(members.size());
+    std::transform(members.begin(), members.end(), alike.begin(), [&](int i) { return designs[i]; });
+    buckets.push_back({std::move(members), Engine(device, std::move(alike))});
+  }
+  return buckets;
+}
+
+/// One design in a wave.
+struct Entrant {
+  int design = 0;                  ///< among the caller's
+  int member = 0;                  ///< in its bucket's engine
+  int place = 0;                   ///< in the engine of the present subsamples
+  std::vector<Design> subsamples;  ///< ever smaller
+  std::optional<Campaign> campaign;
+};
+
+/// Runs the campaigns of many designs, and merges the passes that they ask for.
+class Search {
+ public:
+  Search(const std::shared_ptr<Device>& device, std::span<const Design* const> designs, std::span<const Theta> starts,
+         const ProgressCallback& on_progress)
+      : device_(device), designs_(designs), starts_(starts), on_progress_(on_progress) {}
+
+  SearchResult run() {
+    SearchResult result{std::vector<Optimum>(designs_.size()), buckets_of(device_, designs_)};
+    for (Optimum& optimum : result.optima) optimum.status = Status::cancelled;
+    const std::size_t size = device_->shares_host_memory() ? kWavePerThread * device_->threads().size() : kGpuWave;
+    for (Bucket& bucket : result.buckets) {
+      for (std::size_t first = 0; first < bucket.members.size() && !cancelled_; first += size) {
+        wave_ = std::vector<Entrant>(std::min(size, bucket.members.size() - first));
+        enter(bucket, first);
+        run_wave(bucket.engine);
+        for_each(wave_.size(), [&](std::size_t i) {
+          result.optima[wave_[i].design] = wave_[i].campaign->optimum();
+          wave_[i].campaign.reset();
+        });
+        for (const Entrant& entrant : wave_) passes_ += result.optima[entrant.design].passes;
+        finished_ += std::ssize(wave_);
+      }
+    }
+    return result;
+  }
+
+ private:
+  template <class Body>
+  void for_each(std::size_t count, const Body& body) {
+    device_->threads().for_ranges(std::int64_t(count), kGrain, [&](std::int64_t begin, std::int64_t end, int) {
+      for (std::int64_t i = begin; i < end; ++i) body(i);
+    });
+  }
+
+  void enter(const Bucket& bucket, std::size_t first) {
+    for_each(wave_.size(), [&](std::size_t i) {
+      Entrant& entrant = wave_[i];
+      entrant.member = int(first + i);
+      entrant.design = bucket.members[entrant.member];
+      const Design& design = *designs_[entrant.design];
+      while (auto smaller = subsample_of(entrant.subsamples.empty() ? design : entrant.subsamples.back(),
+                                         bucket.engine.solver(entrant.member))) {
+        entrant.subsamples.push_back(std::move(*smaller));
+      }
+      std::vector<const Design*> samples{&design};
+      for (const Design& subsample : entrant.subsamples) samples.push_back(&subsample);
+      entrant.campaign.emplace(std::move(samples),
+                               starts_.empty() ? std::span<const double>() : starts_[entrant.design]);
+    });
+  }
+
+  void run_wave(Engine& whole) {
+    int deepest = 0;
+    for (const Entrant& entrant : wave_) deepest = std::max(deepest, entrant.campaign->sample());
+    for (int sample = deepest; sample > 0 && !cancelled_; --sample) {
+      std::vector<const Design*> subsamples;
+      for (Entrant& entrant : wave_) {
+        if (entrant.campaign->sample() != sample) continue;
+        entrant.place = int(subsamples.size());
+        subsamples.push_back(&entrant.subsamples[sample - 1]);
+      }
+      if (subsamples.empty()) continue;
+      Engine engine(device_, std::move(subsamples));
+      serve(engine, sample);
+    }
+    serve(whole, 0);
+  }
+
+  /// Until no campaign wants another pass on this sample.
+  void serve(Engine& engine, int sample) {
+    for (bool busy = true; busy;) {
+      busy = false;
+      for (const Depth depth : {Depth::value, Depth::least_squares, Depth::curvature}) {
+        busy |= !cancelled_ && pass(engine, sample, depth);
+      }
+    }
+  }
+
+  /// False if nobody asks for one.
+  bool pass(Engine& engine, int sample, Depth depth) {
+    requests_.clear();
+    askers_.clear();
+    for (Entrant& entrant : wave_) {
+      Campaign& campaign = *entrant.campaign;
+      if (campaign.requests() == 0 || campaign.sample() != sample || campaign.depth() != depth) continue;
+      askers_.push_back({&campaign, requests_.size()});
+      for (std::size_t k = 0; k < campaign.requests(); ++k) {
+        requests_.push_back({sample == 0 ? entrant.member : entrant.place, campaign.ask(k)});
+      }
+    }
+    if (requests_.empty()) return false;
+
+    if (totals_.size() < requests_.size()) totals_.resize(requests_.size());
+    engine.pass(depth, requests_, std::span(totals_).first(requests_.size()));
+    for_each(askers_.size(), [&](std::size_t i) {
+      Campaign& campaign = *askers_[i].campaign;
+      campaign.tell(std::span(totals_).subspan(askers_[i].first, campaign.requests()));
+    });
+    if (on_progress_) cancelled_ = !on_progress_(progress());
+    return true;
+  }
+
+  Progress progress() const {
+    Progress progress{.passes = passes_, .finished = finished_, .groups = std::ssize(designs_)};
+    for (const Entrant& entrant : wave_) {
+      progress.passes += entrant.campaign->passes();
+      progress.finished += entrant.campaign->requests() == 0 ? 1 : 0;
+    }
+    progress.passes /= static_cast<double>(progress.groups);
+    progress.loglik = progress.groups == 1 ? wave_[0].campaign->loglik() : math::kNotANumber;
+    return progress;
+  }
+
+  struct Asker {
+    Campaign* campaign;
+    std::size_t first;  ///< of its requests
+  };
+
+  const std::shared_ptr<Device>& device_;
+  std::span<const Design* const> designs_;
+  std::span<const Theta> starts_;
+  const ProgressCallback& on_progress_;
+  std::vector<Entrant> wave_;
+  std::vector<Asker> askers_;
+  std::vector<Request> requests_;
+  std::vector<Totals> totals_;
+  double passes_ = 0;  ///< of the earlier waves
+  std::int64_t finished_ = 0;
+  bool cancelled_ = false;
+};
+
+}  // namespace
+
+SearchResult search(const std::shared_ptr<Device>& device, std::span<const Design* const> designs,
+                    std::span<const Theta> starts, const ProgressCallback& on_progress) {
+  return Search(device, designs, starts, on_progress).run();
+}
+
+double search_cost(const Design& design) { return kUsualPasses * pass_cost(design); }
+
+}  // namespace tailgp

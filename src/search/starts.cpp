@@ -1,0 +1,183 @@
+#include "search/starts.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "family/family.hpp"
+#include "math/random.hpp"
+#include "search/ladder.hpp"
+
+namespace tailgp {
+namespace {
+
+using Kind = Space::Kind;
+
+/// The noise on a rung, as shares of the difference between neighbours.
+constexpr double kNoiseLevels[] = {0.5, 0.03};
+/// A single curve with no more cells has few and broad optima.
+constexpr std::int64_t kShortCurve = 128;
+/// Above this many operations a pass, the search economises.
+constexpr double kCostlyPass = 2e8;
+
+/// The choices that make one candidate.
+struct Recipe {
+  std::vector<double> heights;  ///< for each axis; that of a period picks from its list instead
+  double noise = 0;             ///< as a share of the difference between neighbours
+  double between = 1;           ///< how much of the variance between subjects goes to the random effects
+};
+
+/// The longest term takes the variance that is left, and shorter ones what the variogram suggests.
+void share_among_terms(const Space& space, double total, Theta& theta) {
+  const Ladder ladder(space);
+  const Structure& structure = *space.structure;
+  const int fixed = structure.layout.fixed;
+  const auto share_of = [&](const Kernel::Term& term) {
+    double height = 1;
+    for (const Kernel::Factor& factor : term.factors) {
+      const int slot = fixed + factor.first_parameter;
+      if (factor.scales > 0) height = std::min(height, ladder.height(slot, theta[slot]));
+    }
+    return ladder.share(height);
+  };
+  double sum = 0;
+  for (const Kernel::Term& term : structure.kernel.terms) sum += share_of(term);
+  if (structure.kernel.terms.empty()) return;
+
+  // Under A, the first term's variance is the unit of the others.
+  const bool under_outputs = structure.layout.outputs > 1;
+  const double first = share_of(structure.kernel.terms[0]);
+  for (const Kernel::Term& term : structure.kernel.terms) {
+    const int slot = fixed + term.variance;
+    theta[slot] = space.scales.entries[slot].typical * share_of(term) * (under_outputs ? 1 / first : total / sum);
+  }
+  for (int output = 0; output < structure.layout.indicators(); ++output) {
+    const int slot = fixed + structure.layout.output_start() + Layout::triangle(output) + output;
+    theta[slot] = space.scales.entries[slot].typical * total * first / sum;
+  }
+}
+
+Candidate cook(const Space& space, const Recipe& recipe) {
+  const Ladder ladder(space);
+  const Scales& scales = space.scales;
+  const Structure& structure = *space.structure;
+  const double between = structure.layout.random > 0 ? recipe.between * std::max(1 - scales.within, 0.1) : 0;
+  const double noise = recipe.noise * ladder.roughness();
+
+  Theta theta(structure.slots.size());
+  std::copy(scales.beta.begin(), scales.beta.end(), theta.begin());
+  for (std::size_t i = 0; i < space.axes.size(); ++i) {
+    const Space::Axis& axis = space.axes[i];
+    const Slot& slot = structure.slots[axis.slot];
+    const std::vector<double>& periods = scales.entries[axis.slot].periods;
+    double& value = theta[axis.slot];
+    if (!periods.empty()) {
+      value = periods[std::min(periods.size() - 1, std::size_t(recipe.heights[i] * double(periods.size())))];
+    } else if (axis.kind == Kind::positive) {
+      value = ladder.value(axis.slot, recipe.heights[i]);
+    } else if (slot.kind == Slot::Kind::shape) {
+      value = traits_of(structure.model.family).starts[0][slot.row];
+    } else if (axis.noise) {
+      value = axis.typical * noise;
+    } else if (slot.kind == Slot::Kind::random_covariance && axis.kind == Kind::amount) {
+      value = axis.typical * (slot.row == 0 ? between : recipe.between * scales.within / 4);
+    }
+  }
+  space.confine(theta);
+  share_among_terms(space, std::max(scales.within, 1 - between) - std::min(noise, scales.within / 2), theta);
+  space.confine(theta);
+  return {std::move(theta)};
+}
+
+/// Mostly the distance between the logarithms of the lengthscales.
+double separation(const Space& space, const Theta& a, const Theta& b) {
+  double squares = 0;
+  for (const Space::Axis& axis : space.axes) {
+    if (axis.kind != Kind::positive && !axis.noise) continue;
+    const double lag = std::log(a[axis.slot] / b[axis.slot]);
+    const bool other_period = lag != 0 && !space.scales.entries[axis.slot].periods.empty();
+    squares += other_period ? 9 : lag * lag * (axis.noise ? 0.1 : 1);
+  }
+  return std::sqrt(squares);
+}
+
+void sort_by_loglik(std::vector<Candidate>& candidates) {
+  std::stable_sort(candidates.begin(), candidates.end(),
+                   [](const auto& a, const auto& b) { return a.loglik > b.loglik; });
+}
+
+}  // namespace
+
+Effort effort_for(const Space& space, const Design& design) {
+  const auto dials = int(std::count_if(space.axes.begin(), space.axes.end(),
+                                       [](const Space::Axis& axis) { return axis.kind == Kind::positive; }));
+  if (design.subjects() == 1 && design.cells() <= kShortCurve && dials <= 1 && design.layout().outputs == 1) {
+    return {.rung_ratio = 2.7, .noise_levels = 1, .scattered = 0, .climbs = 3, .peaks_only = true, .rounds = 0};
+  }
+  const bool costly = pass_cost(design) > kCostlyPass;
+  const int others = std::clamp(dials - 1, 0, 4);
+  return {.rung_ratio = 2.2,
+          .noise_levels = 2,
+          .scattered = others * (costly ? 8 : 24),
+          .climbs = costly ? 2 + others : 4 + 3 * others,
+          .peaks_only = costly && others == 0,
+          .rounds = costly && others == 0 ? 0 : 4};
+}
+
+std::vector<Candidate> first_candidates(const Space& space, const Effort& effort) {
+  const int rungs = Ladder(space).rungs(effort.rung_ratio);
+  const std::vector<Slot>& slots = space.structure->slots;
+  std::vector<Candidate> candidates;
+  candidates.reserve(rungs * effort.noise_levels + effort.scattered);
+  Recipe recipe{std::vector<double>(space.axes.size())};
+
+  for (int rung = 0; rung < rungs; ++rung) {
+    for (std::size_t i = 0; i < space.axes.size(); ++i) {
+      // Later terms stand on other rungs, or like terms would never part.
+      const double height = rung / std::max(1.0, rungs - 1.0) + slots[space.axes[i].slot].row / std::numbers::phi;
+      recipe.heights[i] = height > 1 ? std::fmod(height, 1.0) : height;
+    }
+    for (int level = 0; level < effort.noise_levels; ++level) {
+      recipe.noise = kNoiseLevels[level];
+      candidates.push_back(cook(space, recipe));
+    }
+  }
+  for (int k = 0; k < effort.scattered; ++k) {
+    for (std::size_t i = 0; i < space.axes.size(); ++i) recipe.heights[i] = 1.2 * math::uniform(0, k, i);
+    recipe.noise = kNoiseLevels[k % 2];
+    recipe.between = k % 3 == 0 ? 0.1 : 1;
+    candidates.push_back(cook(space, recipe));
+  }
+  return candidates;
+}
+
+void keep_distinct(const Space& space, const Effort& effort, std::vector<Candidate>& candidates) {
+  sort_by_loglik(candidates);
+  // From here on, `loglik` ranks the candidates by how much they stand out.
+  const double best = candidates[0].loglik;
+  const double least = effort.peaks_only ? 1.2 * std::log(effort.rung_ratio) : 0;
+  for (std::size_t i = 0; i < candidates.size(); ++i) {
+    double nearest = math::kInfinity;
+    for (std::size_t j = 0; j < i; ++j)
+      nearest = std::min(nearest, separation(space, candidates[i].theta, candidates[j].theta));
+    const bool hopeless =
+        i > 0 && (std::isinf(candidates[i].loglik) || (effort.peaks_only && candidates[i].loglik < best - 1e9));
+    candidates[i].loglik = hopeless ? 0 : nearest;
+  }
+  std::erase_if(candidates, [&](const Candidate& candidate) { return !(candidate.loglik > least); });
+  sort_by_loglik(candidates);
+  candidates.resize(std::min<std::size_t>(candidates.size(), effort.climbs));
+}
+
+void keep_best_ideas(const Effort& effort, std::vector<Candidate>& candidates) {
+  sort_by_loglik(candidates);
+  std::vector<Candidate> kept;
+  for (Candidate& candidate : candidates) {
+    const bool known =
+        std::any_of(kept.begin(), kept.end(), [&](const Candidate& other) { return other.idea == candidate.idea; });
+    if (!known && int(kept.size()) < effort.climbs) kept.push_back(std::move(candidate));
+  }
+  candidates = std::move(kept);
+}
+
+}  // namespace tailgp

@@ -1,0 +1,40 @@
+// Where climbs begin. Many candidates are screened with cheap passes, and a few that differ are climbed.
+#pragma once
+
+#include <vector>
+
+#include "search/point.hpp"
+
+namespace tailgp {
+
+/// How hard to search. It depends on the design alone.
+struct Effort {
+  double rung_ratio;  ///< between neighbouring lengthscales on the ladder of candidates
+  int noise_levels;   ///< on each rung
+  int scattered;      ///< further candidates, whose parameters stand on different rungs
+  int climbs;         ///< at most, from one screening
+  bool peaks_only;    ///< climbs only from candidates that beat their neighbours
+  int rounds;         ///< of variations, as long as each finds a better optimum
+};
+
+Effort effort_for(const Space& space, const Design& design);
+
+struct Candidate {
+  Theta theta;
+  int idea = 0;  ///< variations with the same idea compete for one climb
+  double loglik = 0;
+};
+
+std::vector<Candidate> first_candidates(const Space& space, const Effort& effort);
+
+/// Keeps the screened candidates that lie farthest from any better one, since these promise different optima.
+void keep_distinct(const Space& space, const Effort& effort, std::vector<Candidate>& candidates);
+
+/// Changes to an optimum that no climb would make: terms that trade roles, a term or an input that comes back to life,
+/// a multiple of a period, other tails.
+std::vector<Candidate> variations_of(const Space& space, const Effort& effort, const Theta& optimum);
+
+/// Keeps the best screened candidate of the best ideas.
+void keep_best_ideas(const Effort& effort, std::vector<Candidate>& candidates);
+
+}  // namespace tailgp

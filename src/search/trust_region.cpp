@@ -1,0 +1,137 @@
+#include "search/trust_region.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace tailgp {
+namespace {
+
+/// Keeps rounding from driving a step along a direction in which the likelihood is flat.
+constexpr double kLeastDamping = 1e-5;
+constexpr double kRelativeDamping = 1e-13;
+constexpr int kMostDampings = 60;
+
+}  // namespace
+
+double dot(std::span<const double> a, std::span<const double> b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+}
+
+bool factor_in_place(Matrix& a, std::size_t size) {
+  for (std::size_t i = 0; i < size; ++i) {
+    const auto left = row_of(a, i).first(i);
+    solve_lower(a, left);
+    const double pivot = a(i, i) - dot(left, left);
+    if (!(pivot > 0)) return false;
+    a(i, i) = std::sqrt(pivot);
+  }
+  return true;
+}
+
+void solve_lower(const Matrix& l, std::span<double> x) {
+  for (std::size_t i = 0; i < x.size(); ++i) x[i] = (x[i] - dot(x.first(i), row_of(l, i))) / l(i, i);
+}
+
+void solve_upper(const Matrix& l, std::span<double> x) {
+  for (std::size_t i = x.size(); i-- > 0;) {
+    x[i] /= l(i, i);
+    for (std::size_t j = 0; j < i; ++j) x[j] -= l(i, j) * x[i];
+  }
+}
+
+TrustRegion::TrustRegion(std::size_t size)
+    : curvature(size, size),
+      slope(size),
+      low(size),
+      high(size),
+      step_(size),
+      free_(size),
+      move_(size),
+      factor_(size, size) {}
+
+double TrustRegion::length() const { return std::sqrt(dot(step_, step_)); }
+
+double TrustRegion::solve(double radius) {
+  double damping = kLeastDamping;
+  for (int attempt = 0; attempt < kMostDampings; ++attempt) {
+    if (!solve_in_box(damping)) {
+      damping *= 4;
+      continue;
+    }
+    const double reached = length();
+    if (reached <= 1.1 * radius) break;
+    // Newton's method on 1 / length, which is nearly linear in the damping.
+    for (std::size_t k = 0; k < free_.size(); ++k) move_[k] = step_[free_[k]];
+    solve_lower(factor_, move_);
+    const double by_newton = (reached / radius - 1) * reached * reached / dot(move_, move_);
+    const double enough = std::sqrt(dot(slope, slope)) / radius;
+    damping += by_newton < enough ? by_newton : 3 * damping;
+  }
+  double gain = 0;
+  for (std::size_t i = 0; i < step_.size(); ++i) gain += step_[i] * (slope[i] - dot(row_of(curvature, i), step_) / 2);
+  return gain;
+}
+
+/// An active-set method. False if the damped curvature is not positive definite on the entries that it frees.
+bool TrustRegion::solve_in_box(double damping) {
+  std::fill(step_.begin(), step_.end(), 0);
+  free_.clear();
+  for (std::size_t i = 0; i < step_.size(); ++i) {
+    if (slope[i] > 0 ? high[i] > 0 : low[i] < 0) free_.push_back(i);
+  }
+  for (std::size_t changes = 0;; ++changes) {
+    if (!aim(damping)) return false;
+    if (changes > 4 * step_.size()) return true;  // rounding has made it cycle
+    if (advance() && !release(damping)) return true;
+  }
+}
+
+/// Finds the move of the free entries to their unbounded maximum.
+bool TrustRegion::aim(double damping) {
+  move_.resize(free_.size());
+  for (std::size_t k = 0; k < free_.size(); ++k) {
+    const std::size_t i = free_[k];
+    for (std::size_t l = 0; l <= k; ++l) factor_(k, l) = curvature(i, free_[l]);
+    factor_(k, k) += damping + kRelativeDamping * curvature(i, i);
+    move_[k] = slope[i] - dot(row_of(curvature, i), step_) - damping * step_[i];
+  }
+  if (!factor_in_place(factor_, free_.size())) return false;
+  solve_lower(factor_, move_);
+  solve_upper(factor_, move_);
+  return true;
+}
+
+/// Makes the move. False if a side of the box stopped it, and now holds its entry.
+bool TrustRegion::advance() {
+  const auto side = [&](std::size_t k) { return move_[k] > 0 ? high[free_[k]] : low[free_[k]]; };
+  double share = 1;
+  std::size_t stopped = free_.size();
+  for (std::size_t k = 0; k < free_.size(); ++k) {
+    const double room = side(k) - step_[free_[k]];
+    if (std::abs(room) < share * std::abs(move_[k])) {
+      share = std::abs(room / move_[k]);
+      stopped = k;
+    }
+  }
+  for (std::size_t k = 0; k < free_.size(); ++k) step_[free_[k]] += share * move_[k];
+  if (stopped == free_.size()) return true;
+  step_[free_[stopped]] = side(stopped);
+  free_.erase(free_.begin() + static_cast<std::ptrdiff_t>(stopped));
+  return false;
+}
+
+/// Frees an entry that the slope now draws back into the box, if there is one.
+bool TrustRegion::release(double damping) {
+  for (std::size_t i = 0; i < step_.size(); ++i) {
+    if (std::find(free_.begin(), free_.end(), i) != free_.end()) continue;
+    const double pull = slope[i] - dot(row_of(curvature, i), step_) - damping * step_[i];
+    if ((pull > 0 && step_[i] < high[i]) || (pull < 0 && step_[i] > low[i])) {
+      free_.push_back(i);
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace tailgp
