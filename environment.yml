@@ -1,0 +1,23 @@
+# For machines without root:
+#
+#     conda env create --file environment.yml && conda activate tailgp && scripts/example
+#
+# The CUDA backend is built if nvcc is on the PATH, as after `module load cuda`.
+name: tailgp
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - cxx-compiler
+  - cmake>=3.22
+  - ninja
+  - cli11
+  - eigen=3.4
+  - fmt>=9
+  - libboost-devel
+  - nlohmann_json
+  - openblas=*=*pthreads*
+  # The tests and the benchmarks
+  - benchmark
+  - gmock
+  - gtest
