@@ -1,0 +1,69 @@
+"""Runs clang-tidy on C++ sources: tidy.py BUILD_FOLDER SOURCE...
+
+Nearly all of clang-tidy's time goes to the system's headers, so sources with the same flags are joined and checked as
+one. A batch that fails, for a finding or because two files use one name, is halved until single files give the verdict.
+"""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BATCH = 8
+Flags = tuple[str, ...]
+
+
+def read_flags(build: Path) -> dict[Path, Flags]:
+    """The flags that decide how each source parses; of a source that is compiled several times, the first."""
+    flags: dict[Path, Flags] = {}
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        compiler, *words = shlex.split(entry["command"].replace("-isystem ", "-isystem"))
+        if Path(compiler).name != "nvcc":
+            kept = tuple(word for word in words if word.startswith(("-D", "-I", "-isystem", "-m", "-std")))
+            flags.setdefault(Path(entry["file"]).resolve(), kept)
+    return flags
+
+
+def tidy(source: Path, flags: Flags) -> subprocess.CompletedProcess[str]:
+    command = ["clang-tidy", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", str(source), "--", *flags]
+    return subprocess.run(command, capture_output=True, text=True, check=False)
+
+
+def check(scratch: Path, sources: list[Path], flags: Flags) -> bool:
+    if len(sources) == 1:
+        result = tidy(sources[0], flags)
+        if result.returncode:
+            print(result.stdout + result.stderr, flush=True)
+        return result.returncode == 0
+
+    with tempfile.NamedTemporaryFile("w", suffix=".cpp", dir=scratch) as joined:
+        joined.write("".join(source.read_text() for source in sources))
+        joined.flush()
+        if tidy(Path(joined.name), (*flags, *(f"-iquote{source.parent}" for source in sources))).returncode == 0:
+            return True
+    half = len(sources) // 2
+    verdicts = [check(scratch, part, flags) for part in (sources[:half], sources[half:])]
+    return all(verdicts)
+
+
+def main(build: Path, sources: list[Path]) -> bool:
+    flags = read_flags(build)
+    tests = next(flags[source] for source in flags if source.name.endswith("_test.cpp"))
+    groups: dict[Flags, list[Path]] = defaultdict(list)
+    for source in sources:
+        groups[flags.get(source, tests)].append(source)  # what this build leaves out gets the tests' wide include path
+
+    batches = [(group[i : i + BATCH], key) for key, group in groups.items() for i in range(0, len(group), BATCH)]
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        return all(list(pool.map(partial(check, build), *zip(*batches, strict=True))))
+
+
+if __name__ == "__main__":
+    sys.exit(not main(Path(sys.argv[1]), [Path(name).resolve() for name in sys.argv[2:]]))
