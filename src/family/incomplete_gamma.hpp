@@ -50,13 +50,13 @@ TAILGP_INLINE GammaSeries gamma_series(double inverse_a, double x) {
       sum = sum.times_rising(factor, power);
       product = product.times_rising(factor);
     }
-  } while (power > 0x1p-50 * sum.value);
+  } while (power > 0x1p-45 * sum.value);
   const Jet series = sum.times_plus(ratio, product).over(product.times_rising(1 + inverse_a));
   return {{series.value, series.first * inverse_a, series.second * inverse_a * inverse_a}, sum.value / product.value};
 }
 
 /// The integral of r^(a - 1) exp(x - x r) over r > 1, by Legendre's continued fraction, for x above a. Its error times
-/// `weight` is below the rounding error of 1.
+/// `weight` is near the rounding error of 1.
 TAILGP_INLINE Jet gamma_fraction(double a, double x, double weight) {
   // Derivatives are by -a until the end.
   struct Recurrence {
@@ -71,7 +71,7 @@ TAILGP_INLINE Jet gamma_fraction(double a, double x, double weight) {
   double diagonal = (x - a) + 1;
   Recurrence top{{1}, {}};
   Recurrence bottom{{diagonal, 1}, {1}};
-  double change = weight * 0x1p50;
+  double change = weight * 0x1p48;
   for (double k = 1; change > bottom.last.value * bottom.before.value; k += 1) {
     diagonal += 2;
     top.advance(diagonal, k, k - a);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "math/elementary.hpp"
+#include "math/rows.hpp"
 
 namespace tailgp {
 
@@ -70,6 +71,41 @@ struct Matern52 {
   }
 };
 
+/// Any smoothness, from the polynomial pieces that matern_table makes. The pieces divide each octave of r^2 evenly, so
+/// they shrink towards the singularity at 0, and the leading bits of r^2 select one.
+struct Matern {
+  static constexpr ShapeTraits kTraits{"matern", "lengthscale", nullptr, 0};
+
+  static constexpr int kPieceBits = 4;
+  static constexpr int kPieces = 1 << kPieceBits;  ///< in an octave
+  static constexpr int kWidth = 8;                 ///< coefficients in a row, for a position from -1/2 to 1/2
+  /// The table's first row holds the r^2 at which its first and last pieces start. Those two are constant.
+  enum Header { kLowest, kHighest };
+
+  template <class R>
+  TAILGP_INLINE static Correlation<R> at(R /*r*/, R r2, ShapeArguments arguments) {
+    constexpr int kShift = 52 - kPieceBits;
+    const double lowest = arguments.table[kLowest];
+    const R bounded = math::at_most(r2, arguments.table[kHighest]);
+    const R inside = bounded > lowest ? bounded : math::splat<R>(lowest);  // even for NaN
+    R c[kWidth];
+    math::lookup_row(arguments.table + kWidth, ((math::bits_of(inside) - math::bits_of(lowest)) >> kShift) * kWidth, c);
+
+    const R place = math::mantissa_of(inside) * kPieces;
+    const R centre =
+        math::from_bits((math::bits_of(place) & -(std::int64_t{1} << kShift)) | std::int64_t{1} << (kShift - 1));
+    const R t = math::fma(bounded, R{}, place - centre);  // which brings a NaN back
+    R slope = c[kWidth - 1];
+    R value = math::fma(slope, t, c[kWidth - 2]);
+    TAILGP_UNROLL
+    for (int power = kWidth - 3; power >= 0; --power) {
+      slope = math::fma(slope, t, value);
+      value = math::fma(value, t, c[power]);
+    }
+    return {value, slope * (place * -2.0)};
+  }
+};
+
 /// (1 + r^2 / (2 alpha))^-alpha
 struct RationalQuadratic {
   static constexpr ShapeTraits kTraits{"rq", "lengthscale", "alpha", math::kInfinity};
@@ -121,6 +157,6 @@ struct List {
 }  // namespace shapes
 
 using Shapes = shapes::List<shapes::SquaredExponential, shapes::Matern12, shapes::Matern32, shapes::Matern52,
-                            shapes::RationalQuadratic, shapes::Periodic, shapes::Linear>;
+                            shapes::RationalQuadratic, shapes::Periodic, shapes::Linear, shapes::Matern>;
 
 }  // namespace tailgp
