@@ -8,5 +8,6 @@
 #include "tailgp/family.hpp"
 #include "tailgp/fit.hpp"
 #include "tailgp/identifiability.hpp"
+#include "tailgp/kernel_theory.hpp"
 #include "tailgp/model.hpp"
 #include "tailgp/parameters.hpp"
