@@ -29,9 +29,6 @@ struct FamilyDefinition {
 /// In the order of the variant Family.
 std::span<const FamilyDefinition> family_definitions();
 
-/// The host's one compiled copy of posterior<true>.
-Posterior host_posterior(const FamilyConstants& constants, double distance);
-
 /// Adds to `sum` the expectations of the family `constants`, times `share`, where d / `scale` has the law of d in the
 /// family `law`.
 void add_expectations(const FamilyConstants& constants, const FamilyConstants& law, double scale, double share,

@@ -43,6 +43,13 @@ const FamilyDefinition& definition_named(std::string_view name) {
   throw InputError(fmt::format("There is no family \"{}\". Choose one of: {}.", name, names));
 }
 
+#ifdef __x86_64__
+/// The same bits, several times sooner than when each fused multiplication is a call into the C library.
+[[gnu::target("fma")]] Posterior fused_posterior(const FamilyConstants& constants, double distance) {
+  return posterior<true>(constants, distance);
+}
+#endif
+
 }  // namespace
 
 const FamilyTraits& traits_of(const Family& family) { return family_definitions()[family.index()].traits; }
@@ -105,6 +112,9 @@ FamilyConstants family_constants(const Family& kind, std::span<const double> sha
 }
 
 Posterior host_posterior(const FamilyConstants& constants, double distance) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("fma")) return fused_posterior(constants, distance);
+#endif
   return posterior<true>(constants, distance);
 }
 

@@ -41,6 +41,9 @@ Family with_shapes(const Family& kind, std::span<const double> shapes);
 /// The values that `kind` holds are not read. The size may be 0.
 FamilyConstants family_constants(const Family& kind, std::span<const double> shapes, std::int64_t size);
 
+/// posterior<true>, for host code that is not compiled for an instruction set.
+Posterior host_posterior(const FamilyConstants& constants, double distance);
+
 /// For a size of at least 1. Slash and contaminated take a quadrature.
 InformationConstants information_constants(const FamilyConstants& constants);
 

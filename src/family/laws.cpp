@@ -63,7 +63,7 @@ PredictiveQuantile::PredictiveQuantile(const FamilyConstants& constants, double 
 
 double PredictiveQuantile::operator()(double distance) const {
   if (!definition_of(law_.given_).distance_only_scales) return sign_ * solve(distance);
-  return sign_ * standard_ / std::sqrt(posterior<false>(law_.given_, distance).weight);
+  return sign_ * standard_ / std::sqrt(host_posterior(law_.given_, distance).weight);
 }
 
 // Halley's method on the log tail against log z, where a power law is a straight line, kept within a bracket.
