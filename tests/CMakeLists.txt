@@ -1,12 +1,26 @@
 find_package(GTest REQUIRED)
 
-file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
-add_executable(tailgp_tests ${test_sources})
-target_include_directories(tailgp_tests PRIVATE .)
-target_compile_definitions(tailgp_tests PRIVATE TAILGP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp support/*.cpp)
+list(FILTER test_sources EXCLUDE REGEX "^emulator/")
+add_library(tailgp_test_objects OBJECT ${test_sources})
+target_include_directories(tailgp_test_objects PUBLIC .)
+target_compile_definitions(tailgp_test_objects PRIVATE TAILGP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Tests spend their time in the library; optimising them too would double the build. The oracle is the exception.
-target_compile_options(tailgp_tests PRIVATE -O0)
+target_compile_options(tailgp_test_objects PRIVATE -O0)
 set_source_files_properties(support/oracle.cpp PROPERTIES COMPILE_OPTIONS "-O1;-fno-sanitize=all")
-target_link_libraries(tailgp_tests PRIVATE tailgp tailgp_flags fmt::fmt Eigen3::Eigen Boost::headers
-                                           nlohmann_json::nlohmann_json GTest::gmock_main)
+target_link_libraries(tailgp_test_objects PUBLIC tailgp tailgp_flags fmt::fmt Eigen3::Eigen Boost::headers
+                                                 nlohmann_json::nlohmann_json GTest::gmock_main)
+
+add_executable(tailgp_tests)
+target_link_libraries(tailgp_tests PRIVATE tailgp_test_objects)
 add_test(NAME tailgp_tests COMMAND tailgp_tests)
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  add_subdirectory(emulator)
+  foreach(name avx2 avx512)
+    if(TARGET tailgp_${name})
+    add_test(NAME ${name}_stays_separate COMMAND_EXPAND_LISTS
+             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/separate-instruction-sets ${name} $<TARGET_OBJECTS:tailgp_${name}>)
+    endif()
+  endforeach()
+endif()
