@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstddef>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -11,25 +11,28 @@ class Scanner;
 
 /// Arithmetic on columns, such as `log(x + 1)`.
 struct Expression {
-  enum class Kind { number, column, call, add, subtract, multiply, divide, power };
+  enum class Kind { number, column, unary, binary };
   Kind kind = Kind::number;
-  double number = 0;
-  std::string name{};  ///< of the column or the function
-  std::vector<Expression> operands{};
   std::string text{};  ///< as R would print it
+  double number = 0;
+  std::string column{};
+  double (*unary)(double) = nullptr;
+  double (*binary)(double, double) = nullptr;
+  std::vector<Expression> operands{};
 };
 
-/// A whole arithmetic expression.
+Expression column_expression(const std::string& name);
+
 Expression parse_expression(Scanner& scanner);
 
-/// What follows a name that was just read: a function's argument, or nothing if it names a column.
-Expression parse_named(Scanner& scanner, const std::string& name);
+/// A number, a column, a function's call or an expression in brackets.
+Expression parse_operand(Scanner& scanner);
 
 /// The columns that it reads, each once.
-std::vector<std::string> columns_of(const Expression& expression);
+std::vector<std::string> columns_in(const Expression& expression);
 
-/// Its values on the rows from `first` on, given the values of columns_of(expression).
-void evaluate(const Expression& expression, std::span<const std::string> names,
-              std::span<const std::span<const double>> columns, std::size_t first, std::span<double> values);
+/// Fills `values`, given where each column's values for the same rows begin.
+void evaluate(const Expression& expression, const std::function<const double*(const std::string&)>& column,
+              std::span<double> values);
 
 }  // namespace tailgp

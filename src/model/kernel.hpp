@@ -16,6 +16,7 @@ struct Kernel {
     int first_parameter = 0;  ///< the position in psi of its first scale
     int scales = 0;           ///< one for each input, one for all, or none
     bool has_extra = false;   ///< the extra parameter follows the scales
+    int written = 0;          ///< the shape that the string names: `shape`, unless a closed form stands in for it
   };
 
   struct Term {
