@@ -59,6 +59,7 @@ struct Group {
 
 /// Prepares the rows of each value of `column` for a fit, with the bits that they would get as a table alone. Groups
 /// come in order of first appearance, and those with the same levels share one Structure. Rows are those of `table`.
+/// Those with no value in `column` form a last group, named "", which has an error.
 std::vector<Group> prepare_each(const Model& model, const Table& table, const std::string& column,
                                 const Context& context);
 

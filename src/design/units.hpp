@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "design/encoding.hpp"
-#include "tailgp/parameters.hpp"
+#include "model/flatten.hpp"
 
 namespace tailgp {
 
@@ -21,10 +21,6 @@ Matrix user_jacobian(const Layout& layout, const Encoding& encoding);
 
 /// triangle^-1, which takes the engine's beta, or random effects, to the user's.
 Matrix to_user_matrix(const Encoding::Part& part);
-
-/// Between the user's vector and Parameters. `flatten` throws unless they have the model's form; it checks no values.
-Parameters unflatten(const Structure& structure, std::span<const double> user);
-std::vector<double> flatten(const Structure& structure, const Parameters& parameters);
 
 inline Parameters parameters_of(const Structure& structure, const Encoding& encoding, std::span<const double> theta) {
   return unflatten(structure, to_user(structure.layout, encoding, theta));

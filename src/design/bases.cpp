@@ -1,0 +1,184 @@
+#include "design/bases.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <limits>
+#include <optional>
+#include <tuple>
+
+#include "design/spline.hpp"
+#include "design/wording.hpp"
+#include "model/limits.hpp"
+#include "tailgp/error.hpp"
+
+namespace tailgp {
+namespace {
+
+std::optional<double> number_in(const std::string& label) {
+  double value = 0;
+  const auto [end, error] = std::from_chars(label.data(), label.data() + label.size(), value);
+  if (error != std::errc{} || end != label.data() + label.size() || !std::isfinite(value)) return {};
+  return value;
+}
+
+/// In a column of numbers, "1.0" is the level 1. Digits alone stay as they are, since "007" is a name.
+std::string level_of(const std::string& label, bool numeric) {
+  const bool respell = numeric && label.find_first_not_of("0123456789") != std::string::npos;
+  const auto number = respell ? number_in(label) : std::nullopt;
+  return number ? fmt::format("{}", *number + 0.0) : label;
+}
+
+/// Numbers by value, and then words by their bytes.
+bool level_before(const std::string& a, const std::string& b) {
+  const auto key = [](const std::string& level) {
+    return std::tuple(number_in(level).value_or(std::numeric_limits<double>::infinity()), std::string_view(level));
+  };
+  return key(a) < key(b);
+}
+
+int position_of(const std::string& label, bool numeric, const std::vector<std::string>& levels) {
+  auto found = std::find(levels.begin(), levels.end(), label);
+  if (found == levels.end()) found = std::find(levels.begin(), levels.end(), level_of(label, numeric));
+  return found == levels.end() ? -1 : static_cast<int>(found - levels.begin());
+}
+
+std::vector<std::string> learn_levels(const Variable& variable, const Source::Values& values, const Source& source,
+                                      Rows rows) {
+  const Labels& labels = *values.labels;
+  const CodeIndex index(labels.codes, labels.names.size(), rows);
+  std::vector<char> used(index.size());
+  source.for_used(rows, [&](std::int64_t row) { used[index.index(labels.codes[row])] = 1; });
+  if (const std::size_t count = std::count(used.begin(), used.end(), 1); count > limits::kFixedColumns) {
+    throw InputError(fmt::format("{}: the factor {} has {} levels, and the limit is {} columns. If it names the "
+                                 "subjects, give it as the subject.",
+                                 source.table.source(), variable.label, count, limits::kFixedColumns));
+  }
+  std::vector<std::string> levels;
+  for (std::int64_t i = 0; i < index.size(); ++i) {
+    if (used[i] != 0) levels.push_back(level_of(labels.names[index.code(i)], values.numeric_labels));
+  }
+  std::sort(levels.begin(), levels.end(), level_before);
+  levels.erase(std::unique(levels.begin(), levels.end()), levels.end());
+  if (variable.reference) {
+    const int reference = position_of(*variable.reference, values.numeric_labels, levels);
+    if (reference < 0) {
+      throw InputError(fmt::format("{}: no row has the reference level of {}. The levels are {}.", source.table.source(),
+                                   variable.label, listed(levels)));
+    }
+    std::rotate(levels.begin(), levels.begin() + reference, levels.begin() + reference + 1);
+  }
+  return levels;
+}
+
+/// Puts the values of the given ranks, which ascend, where sorting would.
+void select(std::span<double> values, std::span<const std::int64_t> ranks, std::int64_t first_rank) {
+  if (ranks.empty()) return;
+  const std::size_t middle = ranks.size() / 2;
+  const std::int64_t split = ranks[middle] - first_rank;
+  std::nth_element(values.begin(), values.begin() + split, values.end());
+  const auto [lower, upper] = std::equal_range(ranks.begin(), ranks.end(), ranks[middle]);
+  select(values.first(split), {ranks.begin(), lower}, first_rank);
+  select(values.subspan(split + 1), {upper, ranks.end()}, ranks[middle] + 1);
+}
+
+/// R's default quantiles, at the multiples of 1 / parts within (0, 1). A histogram first discards the values that lie
+/// near none of them.
+std::vector<double> quantiles(Source::Numbers x, Range range, int parts, const Source& source, Rows rows) {
+  const std::int64_t bins = std::clamp<std::int64_t>(rows.size() / 4, 1, 1 << 16);
+  const double per_unit = static_cast<double>(bins) / (range.most - range.least);
+  const auto bin = [&](double value) { return std::min<std::int64_t>((value - range.least) * per_unit, bins - 1); };
+  std::vector<std::int64_t> counts(bins);
+  std::int64_t size = 0;
+  source.for_used(rows, [&](std::int64_t row) { ++counts[bin(x[row])], ++size; });
+
+  std::vector<std::int64_t> ranks;
+  for (int part = 1; part < parts; ++part) {
+    for (const int above : {0, 1}) ranks.push_back((size - 1) * part / parts + above);
+  }
+  std::vector<std::int64_t> ascending = ranks;
+  std::sort(ascending.begin(), ascending.end());
+  std::vector<std::int64_t> kept_ranks;
+  std::vector<char> wanted(bins);
+  for (std::int64_t b = 0, seen = 0, dropped = 0; b < bins; ++b) {
+    seen += counts[b];
+    while (kept_ranks.size() < ascending.size() && ascending[kept_ranks.size()] < seen) {
+      kept_ranks.push_back(ascending[kept_ranks.size()] - dropped);
+      wanted[b] = 1;
+    }
+    if (wanted[b] == 0) dropped += counts[b];
+  }
+  std::vector<double> kept;
+  source.for_used(rows, [&](std::int64_t row) {
+    if (wanted[bin(x[row])] != 0) kept.push_back(x[row] + 0.0);
+  });
+  select(kept, kept_ranks, 0);
+
+  const auto value_at = [&](std::int64_t rank) {
+    return kept[kept_ranks[std::lower_bound(ascending.begin(), ascending.end(), rank) - ascending.begin()]];
+  };
+  std::vector<double> result;
+  for (int part = 1; part < parts; ++part) {
+    const double below = value_at(ranks[2 * part - 2]);
+    const double above = value_at(ranks[2 * part - 1]);
+    result.push_back(std::min(below + (above - below) * static_cast<double>((size - 1) * part % parts) / parts, above));
+  }
+  return result;
+}
+
+std::vector<double> learn_knots(const Variable& variable, Source::Numbers x, const Source& source, Rows rows) {
+  const Range range = range_of(x, source, rows);
+  if (!(range.most - range.least >= limits::kSmallestScale)) {
+    throw InputError(fmt::format("{}: {} needs values that differ, but they run from {} to {}. Remove the term.",
+                                 source.table.source(), variable.label, range.least, range.most));
+  }
+  std::vector<double> knots = quantiles(x, range, variable.df - 2, source, rows);
+  knots.insert(knots.begin(), range.least);
+  knots.push_back(range.most);
+  move_knots_inside(knots);
+  if (knots[0] == knots[1] || knots[knots.size() - 2] == knots.back()) {
+    throw InputError(fmt::format("{}: the values in {} differ only by rounding. Remove the term.", source.table.source(),
+                                 variable.label));
+  }
+  return knots;
+}
+
+}  // namespace
+
+Range range_of(Source::Numbers values, const Source& source, Rows rows) {
+  Range range{std::numeric_limits<double>::infinity(), -std::numeric_limits<double>::infinity()};
+  source.for_used(rows, [&](std::int64_t row) {
+    range.least = std::min(range.least, values[row]);
+    range.most = std::max(range.most, values[row]);
+  });
+  return {range.least + 0.0, range.most + 0.0};  // -0 and 0 tie, and the first would win
+}
+
+std::vector<Basis> learn_bases(const Formula& formula, std::span<const Source::Values> values, const Source& source,
+                               Rows rows) {
+  std::vector<Basis> bases(values.size());
+  for (std::size_t v = 0; v < bases.size(); ++v) {
+    const Variable& variable = formula.variables[v];
+    if (values[v].labels != nullptr) bases[v].levels = learn_levels(variable, values[v], source, rows);
+    if (variable.kind == Variable::Kind::spline) bases[v].knots = learn_knots(variable, values[v].numbers, source, rows);
+  }
+  return bases;
+}
+
+LevelIndex::LevelIndex(const Variable& variable, const Basis& basis, const Source::Values& values, const Source& source,
+                       Rows rows)
+    : codes_(values.labels->codes), index_(codes_, values.labels->names.size(), rows), levels_(index_.size(), -1) {
+  source.for_used(rows, [&](std::int64_t row) {
+    int& level = levels_[index_.index(codes_[row])];
+    if (level >= 0) return;
+    const std::string& label = values.labels->names[codes_[row]];
+    level = position_of(label, values.numeric_labels, basis.levels);
+    if (level >= 0) return;
+    throw InputError(fmt::format("{}: {} has the level \"{}\", which the fit never saw. It knows {}.",
+                                 source.table.place(row), variable.label, label, listed(basis.levels)));
+  });
+}
+
+}  // namespace tailgp

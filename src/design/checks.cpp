@@ -1,0 +1,175 @@
+#include "design/checks.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "design/bases.hpp"
+#include "design/orthogonalise.hpp"
+#include "design/wording.hpp"
+#include "model/limits.hpp"
+#include "tailgp/error.hpp"
+
+namespace tailgp {
+namespace {
+
+template <class... Arguments>
+[[noreturn]] void refuse(const Source& source, fmt::format_string<Arguments...> cause, Arguments&&... arguments) {
+  throw InputError(source.table.source() + ": " + fmt::format(cause, std::forward<Arguments>(arguments)...));
+}
+
+void require_spread(const Source& source, const std::string& name, Range range) {
+  const double spread = range.most - range.least;
+  if (spread == 0 || spread >= limits::kSmallestScale) return;
+  refuse(source, "{} varies by only {:.3g}, below the limit of {} at which its powers underflow. Change its unit.", name,
+         spread, limits::kSmallestScale);
+}
+
+void require_responses(const Source& source, Rows rows, const Encoded& grouped) {
+  const Structure& structure = *grouped.design.structure;
+  const Origin& origin = grouped.origin;
+  const std::int64_t coefficients = structure.fixed_columns.products.size();
+  for (int output = 0; output < structure.layout.outputs; ++output) {
+    const std::string& name = structure.outputs[output];
+    const std::int64_t count =
+        origin.outputs.empty() ? origin.rows_used : std::count(origin.outputs.begin(), origin.outputs.end(), output);
+    const std::string why = count < rows.size() && count <= coefficients + 1 ? " " + source.describe_missing(rows) : "";
+    if (count < 2) {
+      refuse(source, "{} row has all that is needed to model {}, and a fit needs more.{}", count == 0 ? "no" : "only one",
+             name, why);
+    }
+    const Range range = range_of(source.responses[output], source, rows);
+    if (range.least == range.most) {
+      refuse(source, "the response {} is constant: it is {} in every row, so there is nothing to fit.", name, range.least);
+    }
+    require_spread(source, name, range);
+    if (count <= coefficients) {
+      refuse(source, "the mean has {} coefficients, but {} has only {} rows. A fit needs more rows than coefficients, so "
+             "remove some terms.{}", coefficients, name, count, why);
+    }
+  }
+}
+
+void require_levels(const Source& source, const Formula& formula, const Encoding::Part& part) {
+  for (std::size_t v = 0; v < part.bases.size(); ++v) {
+    if (part.bases[v].levels.size() != 1) continue;
+    refuse(source, "the factor {} has only one level, \"{}\", so it has no effect to estimate. Remove it.",
+           formula.variables[v].label, part.bases[v].levels[0]);
+  }
+}
+
+/// The least and greatest value, if the values are three or more consecutive small integers from 0 or 1 on.
+std::optional<std::pair<int, int>> codes_in(Source::Numbers values, const Source& source, Rows rows) {
+  constexpr int kHighestCode = 9;
+  unsigned seen = 0;
+  for (std::int64_t i = 0; i < rows.size(); ++i) {
+    if (source.cells(rows[i]) == 0) continue;
+    const double value = values[rows[i]];
+    if (value < 0 || value > kHighestCode || value != static_cast<int>(value)) return {};
+    seen |= 1U << static_cast<int>(value);
+  }
+  const int least = std::countr_zero(seen);
+  const int count = std::popcount(seen);
+  if (least > 1 || count < 3 || std::countr_one(seen >> least) != count) return {};
+  return std::pair(least, least + count - 1);
+}
+
+/// An input of the kernel, or a random slope, is meant as a number.
+bool in_covariance(const Specification& specification, const std::string& column) {
+  const auto& inputs = specification.kernel.inputs;
+  const auto& variables = specification.random.variables;
+  return std::find(inputs.begin(), inputs.end(), column) != inputs.end() ||
+         std::any_of(variables.begin(), variables.end(), [&](const Variable& v) { return v.argument.column == column; });
+}
+
+}  // namespace
+
+void require_rows(const Source& source, Rows rows, const Origin& origin) {
+  if (rows.size() == 0) refuse(source, "there are no rows of data.");
+  if (origin.rows_used > 0) return;
+  refuse(source, "there are no rows with all the values that the model uses. {}", source.describe_missing(rows));
+}
+
+void require_estimable(const Source& source, Rows rows, const Encoded& grouped, const Encoding& encoding) {
+  const Structure& structure = *grouped.design.structure;
+  require_responses(source, rows, grouped);
+  require_levels(source, structure.mean, encoding.fixed);
+  require_levels(source, structure.random, encoding.random);
+  for (std::size_t j = 0; j < source.inputs.size(); ++j) {
+    require_spread(source, structure.kernel.inputs[j], range_of(source.inputs[j], source, rows));
+  }
+  if (grouped.design.subjects() > 1) return;
+  for (const Slot& slot : std::span(structure.slots).subspan(structure.layout.shape_start())) {
+    if (slot.held) continue;
+    refuse(source, "one subject is a single draw of the latent scale, so it cannot determine the {} family's {}. Give {} "
+           "a value, or name the column that tells subjects apart.", name_of(structure.model.family), slot.name, slot.name);
+  }
+}
+
+void require_distinct_cells(const Source& source, const Encoded& sorted) {
+  const Design& design = sorted.design;
+  const Layout& layout = design.layout();
+  if (design.structure->model.noise != 0.0) return;
+  for (std::int64_t m = 0; m < design.subjects(); ++m) {
+    for (std::int64_t i = 1; i < design.size(m); ++i) {
+      if (layout.known_errors && design.column(m, layout.error_column())[i] != 0) continue;
+      int j = Layout::kInputColumn;
+      while (j < layout.fixed_column() && design.column(m, j)[i] == design.column(m, j)[i - 1]) ++j;
+      if (j < layout.fixed_column()) continue;
+      const auto [first, second] = std::minmax(sorted.origin.rows[design.starts[m] + i - 1], sorted.origin.rows[design.starts[m] + i]);
+      const std::string subject = source.subjects != nullptr ? " of subject \"" + sorted.origin.subjects[m] + '"' : "";
+      throw InputError(fmt::format("{} and {}: these rows{} have the same inputs and no error, so with the noise held at "
+                                   "0 their covariance is singular. Let the noise be estimated, or merge the rows.",
+                                   source.table.place(first), source.table.place(second), subject));
+    }
+  }
+}
+
+void require_scales(const Source& source, const Columns& columns, const Matrix& triangle) {
+  // A product of two usable values is usable.
+  constexpr double kLargest = limits::kLargestValue * limits::kLargestValue;
+  constexpr double kSmallest = limits::kSmallestScale * limits::kSmallestScale;
+  const std::vector<double> scales = column_scales(triangle);
+  for (std::size_t j = 0; j < scales.size(); ++j) {
+    if (scales[j] == 0 || (scales[j] >= kSmallest && scales[j] <= kLargest)) continue;
+    refuse(source, "the values of {} lie outside the range from {:.0e} to {:.0e}. Change their unit.", columns.names[j],
+           kSmallest, kLargest);
+  }
+}
+
+void require_independent(const Source& source, const char* role, const Columns& columns, const Matrix& triangle) {
+  const auto dependence = first_dependence(triangle);
+  if (!dependence) return;
+  const std::string& name = columns.names[dependence->column];
+  const char* remedy = name.find("bs(") != std::string::npos ? "Give the spline fewer columns, or remove a term."
+                                                             : "Remove a term, or merge levels.";
+  if (dependence->earlier.empty()) {
+    refuse(source, "in `{}`, the column \"{}\" is 0 in every row, so it has no effect to estimate. {}", role, name, remedy);
+  }
+  std::vector<std::string> others;
+  for (const int j : dependence->earlier) others.push_back(columns.names[j]);
+  refuse(source, "in `{}`, the column \"{}\" is collinear with {}, so their effects cannot be told apart. {}", role, name,
+         listed(others), remedy);
+}
+
+std::vector<std::string> notes_on(const Specification& specification, const Source& source, Rows rows) {
+  std::vector<std::string> notes;
+  for (const std::string& name : source.dates) {
+    notes.push_back(fmt::format("\"{}\" holds dates, and counts in days since 1970-01-01.", name));
+  }
+  for (std::size_t v = 0; v < source.fixed.size(); ++v) {
+    const Variable& variable = specification.mean.variables[v];
+    const bool number = variable.kind == Variable::Kind::plain && source.fixed[v].labels == nullptr;
+    if (!number || variable.argument.kind != Expression::Kind::column) continue;
+    if (in_covariance(specification, variable.argument.column)) continue;
+    if (const auto codes = codes_in(source.fixed[v].numbers, source, rows)) {
+      notes.push_back(fmt::format("{0} takes only the values {1} to {2}, and has one slope. If they name groups, write "
+                                  "factor({0}).", variable.label, codes->first, codes->second));
+    }
+  }
+  return notes;
+}
+
+}  // namespace tailgp

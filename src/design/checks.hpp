@@ -1,0 +1,28 @@
+// Data that a model cannot be fitted to, and data that deserve a remark.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "design/source.hpp"
+
+namespace tailgp {
+
+/// Throws if no row is in use.
+void require_rows(const Source& source, Rows rows, const Origin& origin);
+
+/// Throws if there are too few rows or subjects, or if a response or factor does not vary.
+void require_estimable(const Source& source, Rows rows, const Encoded& grouped, const Encoding& encoding);
+
+/// Throws if two of a subject's sorted cells are bound to be equal, which makes its covariance singular.
+void require_distinct_cells(const Source& source, const Encoded& sorted);
+
+/// Throws if the squares of a column overflow or, where it is not 0, come near to underflow.
+void require_scales(const Source& source, const Columns& columns, const Matrix& triangle);
+
+/// Throws, with the columns' names, if they are collinear. `role` is "mean" or "random".
+void require_independent(const Source& source, const char* role, const Columns& columns, const Matrix& triangle);
+
+std::vector<std::string> notes_on(const Specification& specification, const Source& source, Rows rows);
+
+}  // namespace tailgp

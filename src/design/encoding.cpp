@@ -1,0 +1,73 @@
+#include "design/encoding.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/limits.hpp"
+#include "tailgp/error.hpp"
+
+namespace tailgp {
+namespace {
+
+[[noreturn]] void refuse(const std::string& what) {
+  throw InputError(fmt::format("The stored {} do not fit the model. Fit it again.", what));
+}
+
+bool all_finite(std::span<const double> values) {
+  return std::all_of(values.begin(), values.end(), [](double x) { return std::isfinite(x); });
+}
+
+bool suits(const Basis& basis, const Variable& variable) {
+  const std::vector<double>& knots = basis.knots;
+  if (variable.kind == Variable::Kind::spline) {
+    return basis.levels.empty() && std::ssize(knots) == variable.df - 1 && all_finite(knots) &&
+           std::is_sorted(knots.begin(), knots.end()) && knots[0] < knots[1] && knots[knots.size() - 2] < knots.back();
+  }
+  if (!knots.empty() || basis.levels.size() > limits::kFixedColumns) return false;
+  if (variable.kind == Variable::Kind::factor) return !basis.levels.empty();
+  return basis.levels.empty() || variable.argument.kind == Expression::Kind::column;
+}
+
+void check_bases(const Formula& formula, const Encoding::Part& part) {
+  if (part.bases.size() != formula.variables.size()) refuse("variables");
+  for (std::size_t v = 0; v < part.bases.size(); ++v) {
+    if (!suits(part.bases[v], formula.variables[v])) refuse("levels or knots of " + formula.variables[v].label);
+  }
+}
+
+void check_part(const Formula& formula, const Columns& columns, const Encoding::Part& part) {
+  check_bases(formula, part);
+  for (const auto& product : columns.products) {
+    for (const auto [variable, index] : product) {
+      const Basis& basis = part.bases[variable];
+      if (index > 0 && basis.knots.empty() && index >= std::ssize(basis.levels)) refuse("levels");
+    }
+  }
+  const Matrix& triangle = part.triangle;
+  const std::size_t size = columns.names.size();
+  bool valid = triangle.rows() == size && triangle.columns() == size && all_finite(triangle.values());
+  for (std::size_t i = 0; valid && i < size; ++i) {
+    valid = triangle(i, i) > 0;
+    for (std::size_t j = 0; j < i; ++j) valid &= triangle(i, j) == 0;
+  }
+  if (!valid) refuse("scales of the columns");
+}
+
+}  // namespace
+
+std::shared_ptr<const Structure> restore_structure(const Specification& specification, const Encoding& encoding) {
+  check_bases(specification.mean, encoding.fixed);
+  check_bases(specification.random, encoding.random);
+  auto structure = std::make_shared<Structure>(structure_of(specification, encoding.fixed.bases, encoding.random.bases));
+  check_encoding(*structure, encoding);
+  return structure;
+}
+
+void check_encoding(const Structure& structure, const Encoding& encoding) {
+  check_part(structure.mean, structure.fixed_columns, encoding.fixed);
+  check_part(structure.random, structure.random_columns, encoding.random);
+}
+
+}  // namespace tailgp

@@ -1,0 +1,46 @@
+#include "design/hashes.hpp"
+
+#include <atomic>
+#include <bit>
+
+#include "backend/thread_pool.hpp"
+#include "design/strip.hpp"
+
+namespace tailgp {
+namespace {
+
+/// The finaliser of SplitMix64, on a value and a key.
+std::uint64_t hash(double value, std::uint64_t key) {
+  std::uint64_t x = std::bit_cast<std::uint64_t>(value) + (key + 1) * 0x9e3779b97f4a7c15;
+  x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9;
+  x = (x ^ (x >> 27)) * 0x94d049bb133111eb;
+  return x ^ (x >> 31);
+}
+
+}  // namespace
+
+void add_hashes(Prepared& raw, ThreadPool& threads) {
+  const Design& design = raw.design;
+  const Layout& layout = design.layout();
+  raw.column_hashes.assign(layout.fixed, 0);
+  const auto add = [](std::uint64_t& total, std::uint64_t part) { std::atomic_ref(total) += part; };
+  threads.for_ranges(design.cells(), 64 * Strip::kCells, [&](std::int64_t begin, std::int64_t end, int) {
+    std::array<double, Strip::kCells> values;
+    std::array<std::uint64_t, Strip::kCells> responses;
+    for (std::int64_t first = begin; first < end; first += Strip::kCells) {
+      const Strip strip(design, first, end);
+      strip.load(design, Layout::kResponseColumn, 1, values.data());
+      std::uint64_t sum = 0;
+      for (int i = 0; i < strip.size(); ++i) sum += responses[i] = hash(values[i], raw.origin.output(first + i));
+      add(raw.response_hash, sum);
+      for (int j = 0; j < layout.fixed; ++j) {
+        strip.load(design, layout.fixed_column() + j, 1, values.data());
+        sum = 0;
+        for (int i = 0; i < strip.size(); ++i) sum += hash(values[i], responses[i]);
+        add(raw.column_hashes[j], sum);
+      }
+    }
+  });
+}
+
+}  // namespace tailgp

@@ -1,0 +1,183 @@
+#include "model/flatten.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <string_view>
+
+#include "family/family.hpp"
+#include "model/shapes.hpp"
+#include "tailgp/error.hpp"
+
+namespace tailgp {
+namespace {
+
+using Kind = Slot::Kind;
+
+/// A factor's parameters, by the name that its shape gives them.
+std::vector<double> values_named(const KernelFactor& factor, std::string_view name) {
+  if (name == "lengthscale") return factor.lengthscale;
+  const std::optional<double>& value = name == "period" ? factor.period : factor.alpha;
+  return value ? std::vector{*value} : std::vector<double>();
+}
+
+void set_named(KernelFactor& factor, std::string_view name, std::span<const double> values) {
+  if (name == "lengthscale") {
+    factor.lengthscale.assign(values.begin(), values.end());
+  } else {
+    (name == "period" ? factor.period : factor.alpha) = values[0];
+  }
+}
+
+KernelFactor factor_at(const Kernel& kernel, const Kernel::Factor& factor, std::span<const double> psi) {
+  const ShapeTraits& traits = Shapes::kTraits[factor.written];
+  KernelFactor result{.type = traits.name};
+  for (const int input : factor.inputs) result.inputs.push_back(kernel.inputs[input]);
+  if (traits.smoothness == 0) result.nu = factor.smoothness;
+  if (factor.scales > 0) set_named(result, traits.scale, psi.subspan(factor.first_parameter, factor.scales));
+  if (factor.has_extra) set_named(result, traits.extra, psi.subspan(factor.first_parameter + factor.scales, 1));
+  return result;
+}
+
+Matrix symmetric(std::span<const double> lower, int size) {
+  Matrix matrix(size, size);
+  for (int i = 0, k = 0; i < size; ++i) {
+    for (int j = 0; j <= i; ++j, ++k) matrix(i, j) = matrix(j, i) = lower[k];
+  }
+  return matrix;
+}
+
+void require_count(std::string_view what, std::size_t given, std::size_t needed) {
+  if (given == needed) return;
+  throw InputError(fmt::format("The parameters have {} {}, but the model has {}.", given, what, needed));
+}
+
+/// Appends values in the order of the slots.
+class Flattener {
+ public:
+  explicit Flattener(const Structure& structure) : structure_(structure) {}
+
+  std::vector<double> take() { return std::move(values_); }
+
+  /// With nothing given, the model must hold the values.
+  void add(std::string_view what, std::span<const double> given, std::size_t needed) {
+    if (!given.empty()) require_count(what, given.size(), needed);
+    for (std::size_t i = 0; i < needed; ++i) add(given.empty() ? std::nullopt : std::optional(given[i]));
+  }
+
+  void add(std::optional<double> value) {
+    const Slot& slot = structure_.slots[values_.size()];
+    if (!value && !slot.held) throw InputError(fmt::format("The parameters lack a value for {}.", slot.name));
+    values_.push_back(value ? *value : *slot.held);
+  }
+
+  void add(std::string_view name, const Matrix& matrix, std::size_t size) {
+    if (!matrix.empty()) {
+      require_count(fmt::format("rows of {}", name), matrix.rows(), size);
+      require_count(fmt::format("columns of {}", name), matrix.columns(), size);
+    }
+    for (std::size_t i = 0; i < size; ++i) {
+      for (std::size_t j = 0; j <= i; ++j) {
+        if (!matrix.empty()) require_symmetry(name, matrix, i, j);
+        add(matrix.empty() ? std::nullopt : std::optional(matrix(i, j)));
+      }
+    }
+  }
+
+  void add(const KernelFactor& given, const Kernel::Factor& factor) {
+    const ShapeTraits& traits = Shapes::kTraits[factor.written];
+    if (!given.type.empty() && given.type != traits.name) {
+      throw InputError(fmt::format("The parameters have the kernel {} where the model has {}.", given.type, traits.name));
+    }
+    if (factor.scales > 0) {
+      std::vector<double> scales = values_named(given, traits.scale);
+      if (scales.size() == 1) scales.resize(factor.scales, double{scales[0]});
+      add("scales for a kernel factor", scales, factor.scales);
+    }
+    if (factor.has_extra) add("values for a kernel factor's shape", values_named(given, traits.extra), 1);
+  }
+
+ private:
+  static void require_symmetry(std::string_view name, const Matrix& matrix, std::size_t i, std::size_t j) {
+    if (std::abs(matrix(i, j) - matrix(j, i)) > 1e-8 * std::sqrt(std::abs(matrix(i, i) * matrix(j, j)))) {
+      throw InputError(fmt::format("The parameters' {} is not symmetric. Fill in both triangles.", name));
+    }
+  }
+
+  const Structure& structure_;
+  std::vector<double> values_;
+};
+
+bool in_range(const Structure& structure, const Slot& slot, double value) {
+  if (!std::isfinite(value)) return false;
+  if (slot.kind == Kind::fixed) return true;
+  if (slot.kind == Kind::scale || slot.kind == Kind::extra) return value > 0;
+  if (slot.kind == Kind::shape) {
+    const bool bounded = traits_of(structure.model.family).shapes[slot.row].link == FamilyShape::Link::logit;
+    return value > 0 && (!bounded || value < 1);
+  }
+  const bool in_matrix = slot.kind == Kind::output_covariance || slot.kind == Kind::random_covariance;
+  return value >= 0 || (in_matrix && slot.row != slot.column);
+}
+
+}  // namespace
+
+void require_length(const Structure& structure, std::span<const double> values) {
+  require_count("values", values.size(), structure.slots.size());
+}
+
+Parameters unflatten(const Structure& structure, std::span<const double> values) {
+  require_length(structure, values);
+  const Layout& layout = structure.layout;
+  const std::span<const double> psi = values.subspan(layout.fixed, layout.covariance_parameters());
+  Parameters parameters;
+  parameters.fixed.assign(values.begin(), values.begin() + layout.fixed);
+  for (const Kernel::Term& term : structure.kernel.terms) {
+    KernelTerm& result = parameters.kernel.emplace_back();
+    result.variance = psi[term.variance];
+    for (const Kernel::Factor& factor : term.factors) result.factors.push_back(factor_at(structure.kernel, factor, psi));
+  }
+  if (!parameters.kernel.empty()) {
+    parameters.output_covariance = symmetric(psi.subspan(layout.output_start()), layout.indicators());
+  }
+  parameters.random_covariance = symmetric(psi.subspan(layout.random_start()), layout.random);
+  parameters.noise_variance.assign(psi.begin() + layout.noise_start(), psi.end());
+  parameters.family = with_shapes(structure.model.family, values.subspan(layout.shape_start()));
+  return parameters;
+}
+
+std::vector<double> flatten(const Structure& structure, const Parameters& parameters) {
+  const Layout& layout = structure.layout;
+  const Family& family = structure.model.family;
+  Flattener flat(structure);
+  flat.add("coefficients", parameters.fixed, layout.fixed);
+  require_count("kernel terms", parameters.kernel.size(), structure.kernel.terms.size());
+  for (std::size_t t = 0; t < parameters.kernel.size(); ++t) {
+    const KernelTerm& given = parameters.kernel[t];
+    const std::vector<Kernel::Factor>& factors = structure.kernel.terms[t].factors;
+    require_count("factors in a kernel term", given.factors.size(), factors.size());
+    flat.add(given.variance);
+    for (std::size_t f = 0; f < factors.size(); ++f) flat.add(given.factors[f], factors[f]);
+  }
+  flat.add("output_covariance", parameters.output_covariance, layout.indicators());
+  flat.add("random_covariance", parameters.random_covariance, layout.random);
+  flat.add("noise variances", parameters.noise_variance, layout.outputs);
+  if (parameters.family.index() == family.index()) {
+    for (const std::optional<double> shape : held_shapes(parameters.family)) flat.add(shape);
+  } else if (std::holds_alternative<Normal>(parameters.family)) {
+    flat.add("shapes", std::span<const double>(), layout.shapes);
+  } else {
+    throw InputError(fmt::format("The parameters are of the {} family, but the model is of the {} family.",
+                                 name_of(parameters.family), name_of(family)));
+  }
+  return flat.take();
+}
+
+bool in_range(const Structure& structure, std::span<const double> values) {
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (!in_range(structure, structure.slots[i], values[i])) return false;
+  }
+  return true;
+}
+
+}  // namespace tailgp

@@ -1,0 +1,24 @@
+// Between Parameters and a vector in the order of Structure::slots, both in the user's units.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "model/structure.hpp"
+#include "tailgp/parameters.hpp"
+
+namespace tailgp {
+
+/// Throws unless there is one value for each slot.
+void require_length(const Structure& structure, std::span<const double> values);
+
+Parameters unflatten(const Structure& structure, std::span<const double> values);
+
+/// Throws unless the parameters have the model's form. What they leave out of a kernel factor, the noise or the family
+/// is taken from the model, if it holds it. Ranges are not checked.
+std::vector<double> flatten(const Structure& structure, const Parameters& parameters);
+
+/// Whether all values are finite, scales and shapes within their ranges, and variances at least 0.
+bool in_range(const Structure& structure, std::span<const double> values);
+
+}  // namespace tailgp
