@@ -21,9 +21,10 @@ void require_host_memory(double bytes) {
   if (bytes < kWorthAsking) return;
   const double available = free_host_memory();
   if (bytes <= available) return;
-  throw InputError(fmt::format("The model's columns need {} of memory, and {} is free. Use fewer rows, or fewer terms "
-                               "and factor levels.",
-                               size_in_words(bytes), size_in_words(available)));
+  throw InputError(
+      fmt::format("The model's columns need {} of memory, and {} is free. Use fewer rows, or fewer terms "
+                  "and factor levels.",
+                  size_in_words(bytes), size_in_words(available)));
 }
 
 void prefer_huge_pages(void* memory, std::size_t bytes) {

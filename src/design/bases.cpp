@@ -52,9 +52,10 @@ std::vector<std::string> learn_levels(const Variable& variable, const Source::Va
   std::vector<char> used(index.size());
   source.for_used(rows, [&](std::int64_t row) { used[index.index(labels.codes[row])] = 1; });
   if (const std::size_t count = std::count(used.begin(), used.end(), 1); count > limits::kFixedColumns) {
-    throw InputError(fmt::format("{}: the factor {} has {} levels, and the limit is {} columns. If it names the "
-                                 "subjects, give it as the subject.",
-                                 source.table.source(), variable.label, count, limits::kFixedColumns));
+    throw InputError(
+        fmt::format("{}: the factor {} has {} levels, and the limit is {} columns. If it names the "
+                    "subjects, give it as the subject.",
+                    source.table.source(), variable.label, count, limits::kFixedColumns));
   }
   std::vector<std::string> levels;
   for (std::int64_t i = 0; i < index.size(); ++i) {
@@ -65,8 +66,8 @@ std::vector<std::string> learn_levels(const Variable& variable, const Source::Va
   if (variable.reference) {
     const int reference = position_of(*variable.reference, values.numeric_labels, levels);
     if (reference < 0) {
-      throw InputError(fmt::format("{}: no row has the reference level of {}. The levels are {}.", source.table.source(),
-                                   variable.label, listed(levels)));
+      throw InputError(fmt::format("{}: no row has the reference level of {}. The levels are {}.",
+                                   source.table.source(), variable.label, listed(levels)));
     }
     std::rotate(levels.begin(), levels.begin() + reference, levels.begin() + reference + 1);
   }
@@ -139,8 +140,8 @@ std::vector<double> learn_knots(const Variable& variable, Source::Numbers x, con
   knots.push_back(range.most);
   move_knots_inside(knots);
   if (knots[0] == knots[1] || knots[knots.size() - 2] == knots.back()) {
-    throw InputError(fmt::format("{}: the values in {} differ only by rounding. Remove the term.", source.table.source(),
-                                 variable.label));
+    throw InputError(fmt::format("{}: the values in {} differ only by rounding. Remove the term.",
+                                 source.table.source(), variable.label));
   }
   return knots;
 }
@@ -162,7 +163,8 @@ std::vector<Basis> learn_bases(const Formula& formula, std::span<const Source::V
   for (std::size_t v = 0; v < bases.size(); ++v) {
     const Variable& variable = formula.variables[v];
     if (values[v].labels != nullptr) bases[v].levels = learn_levels(variable, values[v], source, rows);
-    if (variable.kind == Variable::Kind::spline) bases[v].knots = learn_knots(variable, values[v].numbers, source, rows);
+    if (variable.kind == Variable::Kind::spline)
+      bases[v].knots = learn_knots(variable, values[v].numbers, source, rows);
   }
   return bases;
 }

@@ -23,7 +23,8 @@ std::vector<Basis> learn_bases(const Formula& formula, std::span<const Source::V
 class LevelIndex {
  public:
   /// Throws for a label that is not among them.
-  LevelIndex(const Variable& variable, const Basis& basis, const Source::Values& values, const Source& source, Rows rows);
+  LevelIndex(const Variable& variable, const Basis& basis, const Source::Values& values, const Source& source,
+             Rows rows);
 
   int at(std::int64_t row) const { return levels_[index_.index(codes_[row])]; }
 

@@ -23,8 +23,8 @@ template <class... Arguments>
 void require_spread(const Source& source, const std::string& name, Range range) {
   const double spread = range.most - range.least;
   if (spread == 0 || spread >= limits::kSmallestScale) return;
-  refuse(source, "{} varies by only {:.3g}, below the limit of {} at which its powers underflow. Change its unit.", name,
-         spread, limits::kSmallestScale);
+  refuse(source, "{} varies by only {:.3g}, below the limit of {} at which its powers underflow. Change its unit.",
+         name, spread, limits::kSmallestScale);
 }
 
 void require_responses(const Source& source, Rows rows, const Encoded& grouped) {
@@ -37,17 +37,20 @@ void require_responses(const Source& source, Rows rows, const Encoded& grouped) 
         origin.outputs.empty() ? origin.rows_used : std::count(origin.outputs.begin(), origin.outputs.end(), output);
     const std::string why = count < rows.size() && count <= coefficients + 1 ? " " + source.describe_missing(rows) : "";
     if (count < 2) {
-      refuse(source, "{} row has all that is needed to model {}, and a fit needs more.{}", count == 0 ? "no" : "only one",
-             name, why);
+      refuse(source, "{} row has all that is needed to model {}, and a fit needs more.{}",
+             count == 0 ? "no" : "only one", name, why);
     }
     const Range range = range_of(source.responses[output], source, rows);
     if (range.least == range.most) {
-      refuse(source, "the response {} is constant: it is {} in every row, so there is nothing to fit.", name, range.least);
+      refuse(source, "the response {} is constant: it is {} in every row, so there is nothing to fit.", name,
+             range.least);
     }
     require_spread(source, name, range);
     if (count <= coefficients) {
-      refuse(source, "the mean has {} coefficients, but {} has only {} rows. A fit needs more rows than coefficients, so "
-             "remove some terms.{}", coefficients, name, count, why);
+      refuse(source,
+             "the mean has {} coefficients, but {} has only {} rows. A fit needs more rows than coefficients, so "
+             "remove some terms.{}",
+             coefficients, name, count, why);
     }
   }
 }
@@ -81,7 +84,8 @@ bool in_covariance(const Specification& specification, const std::string& column
   const auto& inputs = specification.kernel.inputs;
   const auto& variables = specification.random.variables;
   return std::find(inputs.begin(), inputs.end(), column) != inputs.end() ||
-         std::any_of(variables.begin(), variables.end(), [&](const Variable& v) { return v.argument.column == column; });
+         std::any_of(variables.begin(), variables.end(),
+                     [&](const Variable& v) { return v.argument.column == column; });
 }
 
 }  // namespace
@@ -103,8 +107,10 @@ void require_estimable(const Source& source, Rows rows, const Encoded& grouped, 
   if (grouped.design.subjects() > 1) return;
   for (const Slot& slot : std::span(structure.slots).subspan(structure.layout.shape_start())) {
     if (slot.held) continue;
-    refuse(source, "one subject is a single draw of the latent scale, so it cannot determine the {} family's {}. Give {} "
-           "a value, or name the column that tells subjects apart.", name_of(structure.model.family), slot.name, slot.name);
+    refuse(source,
+           "one subject is a single draw of the latent scale, so it cannot determine the {} family's {}. Give {} "
+           "a value, or name the column that tells subjects apart.",
+           name_of(structure.model.family), slot.name, slot.name);
   }
 }
 
@@ -118,11 +124,13 @@ void require_distinct_cells(const Source& source, const Encoded& sorted) {
       int j = Layout::kInputColumn;
       while (j < layout.fixed_column() && design.column(m, j)[i] == design.column(m, j)[i - 1]) ++j;
       if (j < layout.fixed_column()) continue;
-      const auto [first, second] = std::minmax(sorted.origin.rows[design.starts[m] + i - 1], sorted.origin.rows[design.starts[m] + i]);
+      const auto [first, second] =
+          std::minmax(sorted.origin.rows[design.starts[m] + i - 1], sorted.origin.rows[design.starts[m] + i]);
       const std::string subject = source.subjects != nullptr ? " of subject \"" + sorted.origin.subjects[m] + '"' : "";
-      throw InputError(fmt::format("{} and {}: these rows{} have the same inputs and no error, so with the noise held at "
-                                   "0 their covariance is singular. Let the noise be estimated, or merge the rows.",
-                                   source.table.place(first), source.table.place(second), subject));
+      throw InputError(
+          fmt::format("{} and {}: these rows{} have the same inputs and no error, so with the noise held at "
+                      "0 their covariance is singular. Let the noise be estimated, or merge the rows.",
+                      source.table.place(first), source.table.place(second), subject));
     }
   }
 }
@@ -146,12 +154,13 @@ void require_independent(const Source& source, const char* role, const Columns& 
   const char* remedy = name.find("bs(") != std::string::npos ? "Give the spline fewer columns, or remove a term."
                                                              : "Remove a term, or merge levels.";
   if (dependence->earlier.empty()) {
-    refuse(source, "in `{}`, the column \"{}\" is 0 in every row, so it has no effect to estimate. {}", role, name, remedy);
+    refuse(source, "in `{}`, the column \"{}\" is 0 in every row, so it has no effect to estimate. {}", role, name,
+           remedy);
   }
   std::vector<std::string> others;
   for (const int j : dependence->earlier) others.push_back(columns.names[j]);
-  refuse(source, "in `{}`, the column \"{}\" is collinear with {}, so their effects cannot be told apart. {}", role, name,
-         listed(others), remedy);
+  refuse(source, "in `{}`, the column \"{}\" is collinear with {}, so their effects cannot be told apart. {}", role,
+         name, listed(others), remedy);
 }
 
 std::vector<std::string> notes_on(const Specification& specification, const Source& source, Rows rows) {
@@ -165,8 +174,10 @@ std::vector<std::string> notes_on(const Specification& specification, const Sour
     if (!number || variable.argument.kind != Expression::Kind::column) continue;
     if (in_covariance(specification, variable.argument.column)) continue;
     if (const auto codes = codes_in(source.fixed[v].numbers, source, rows)) {
-      notes.push_back(fmt::format("{0} takes only the values {1} to {2}, and has one slope. If they name groups, write "
-                                  "factor({0}).", variable.label, codes->first, codes->second));
+      notes.push_back(
+          fmt::format("{0} takes only the values {1} to {2}, and has one slope. If they name groups, write "
+                      "factor({0}).",
+                      variable.label, codes->first, codes->second));
     }
   }
   return notes;

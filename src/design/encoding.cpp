@@ -60,7 +60,8 @@ void check_part(const Formula& formula, const Columns& columns, const Encoding::
 std::shared_ptr<const Structure> restore_structure(const Specification& specification, const Encoding& encoding) {
   check_bases(specification.mean, encoding.fixed);
   check_bases(specification.random, encoding.random);
-  auto structure = std::make_shared<Structure>(structure_of(specification, encoding.fixed.bases, encoding.random.bases));
+  auto structure =
+      std::make_shared<Structure>(structure_of(specification, encoding.fixed.bases, encoding.random.bases));
   check_encoding(*structure, encoding);
   return structure;
 }

@@ -41,8 +41,9 @@ class FormulaWriter {
   int scratch_columns() const { return functions_ + 1; }
 
   bool beyond_knots(std::int64_t row) const {
-    return std::any_of(readers_.begin(), readers_.end(),
-                       [&](const Reader& reader) { return reader.spline && !reader.spline->covers(reader.numbers[row]); });
+    return std::any_of(readers_.begin(), readers_.end(), [&](const Reader& reader) {
+      return reader.spline && !reader.spline->covers(reader.numbers[row]);
+    });
   }
 
   /// Returns whether a spline had to be continued.
@@ -143,7 +144,8 @@ void fill_values(const Encoding& encoding, const Source& source, Rows rows, Enco
       write_plain_columns(source, strip, encoded);
       if (fixed.write(strip, layout.fixed_column(), scratch.data(), encoded)) continued = true;
       if (source.reading == Reading::mean) {
-        for (int j = Layout::kInputColumn; j < layout.indicator_column(); ++j) strip.store(design, j, [](int) { return 0; });
+        for (int j = Layout::kInputColumn; j < layout.indicator_column(); ++j)
+          strip.store(design, j, [](int) { return 0; });
       } else if (random.write(strip, layout.random_column(), scratch.data(), encoded)) {
         continued = true;
       }

@@ -57,7 +57,8 @@ void abbreviate_names(std::span<Key> keys, const SubjectIndex& index) {
     const std::string_view name = index.name(key.subject).substr(shared.size());
     key.length_and_letters = std::min<std::size_t>(name.size(), 255);
     for (std::size_t i = 0; i < 7; ++i) {
-      key.length_and_letters = key.length_and_letters << 8 | (i < name.size() ? static_cast<unsigned char>(name[i]) : 0);
+      key.length_and_letters =
+          key.length_and_letters << 8 | (i < name.size() ? static_cast<unsigned char>(name[i]) : 0);
     }
   }
 }

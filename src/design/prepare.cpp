@@ -35,7 +35,8 @@ class Structures {
     }
     const std::scoped_lock lock(mutex_);
     auto& known = known_[std::move(levels)];
-    if (!known) known = std::make_shared<Structure>(structure_of(specification_, encoding.fixed.bases, encoding.random.bases));
+    if (!known)
+      known = std::make_shared<Structure>(structure_of(specification_, encoding.fixed.bases, encoding.random.bases));
     return known;
   }
 
@@ -106,8 +107,8 @@ Prepared prepare_rows(Structures& structures, const Source& source, Rows rows, P
   return prepared;
 }
 
-Encoded encode_rows(std::shared_ptr<const Structure> structure, const Encoding& encoding, const Source& source, Rows rows,
-                    ThreadPool& threads) {
+Encoded encode_rows(std::shared_ptr<const Structure> structure, const Encoding& encoding, const Source& source,
+                    Rows rows, ThreadPool& threads) {
   Encoded encoded = group_subjects(*structure, source, rows, threads);
   encoded.design.structure = std::move(structure);
   build_raw(encoding, source, rows, encoded, threads);
@@ -163,8 +164,10 @@ std::vector<Group> prepare_each(const Model& model, const Table& table, const st
     }
   });
   if (const auto strays = rows_of[-1]; !strays.empty()) {
-    groups.push_back({"", {}, fmt::format("{}: column \"{}\" is empty here, and in {} rows in all. They are left out.",
-                                          table.place(strays[0]), column, strays.size())});
+    groups.push_back({"",
+                      {},
+                      fmt::format("{}: column \"{}\" is empty here, and in {} rows in all. They are left out.",
+                                  table.place(strays[0]), column, strays.size())});
   }
   return groups;
 }

@@ -96,7 +96,8 @@ std::vector<Source::Values> Source::read(const Formula& formula, const Encoding:
     const std::string& name = variable.argument.column;
     bool factor = variable.kind == Variable::Kind::factor;
     if (variable.kind == Variable::Kind::plain && variable.argument.kind == Expression::Kind::column) {
-      factor = part != nullptr ? !part->bases[all.size()].levels.empty() : table[name].kind(context) == ColumnKind::text;
+      factor =
+          part != nullptr ? !part->bases[all.size()].levels.empty() : table[name].kind(context) == ColumnKind::text;
     }
     if (factor) {
       all.push_back({{}, read_labels(name, context), table[name].kind(context) == ColumnKind::numbers});
@@ -134,7 +135,9 @@ void Source::count_cells(int outputs, std::int64_t begin, std::int64_t end) {
   const auto missing = [](double x) { return std::isnan(x); };
   const auto none = [](int) { return 0; };
   for (const Numbers response : responses) set_where(response.data(), missing, [](int count) { return count - 1; });
-  for (const auto& [name, labels] : labelled_) set_where(labels->codes.data(), [](int code) { return code < 0; }, none);
+  for (const auto& [name, labels] : labelled_)
+    set_where(
+        labels->codes.data(), [](int code) { return code < 0; }, none);
   for (const Quantity& quantity : quantities_) {
     const double least = quantity.role == Role::error_sd ? 0 : -limits::kLargestValue;
     const auto unusable = [least](double x) { return x < least || x > limits::kLargestValue; };
@@ -158,8 +161,9 @@ void Source::refuse(std::int64_t row) const {
       cause = fmt::format("column \"{}\" holds {}, but a standard deviation cannot be negative. Correct it.",
                           expression.column, value);
     } else if (std::abs(value) > limits::kLargestValue) {
-      cause = fmt::format("{} is {}, beyond the limit of {} at which its powers overflow. Correct it, or change its unit.",
-                          expression.text, value, limits::kLargestValue);
+      cause =
+          fmt::format("{} is {}, beyond the limit of {} at which its powers overflow. Correct it, or change its unit.",
+                      expression.text, value, limits::kLargestValue);
     }
     if (!cause.empty()) break;
   }
@@ -178,7 +182,8 @@ std::string Source::describe_missing(Rows rows) const {
   for (const Quantity& quantity : quantities_) {
     consider(quantity.expression.text, [&](std::int64_t row) { return std::isnan(quantity.values[row]); });
   }
-  for (const auto& entry : labelled_) consider(entry.first, [&](std::int64_t row) { return entry.second->codes[row] < 0; });
+  for (const auto& entry : labelled_)
+    consider(entry.first, [&](std::int64_t row) { return entry.second->codes[row] < 0; });
   return fmt::format("{} is missing in {} of {} rows.", worst, most, rows.size());
 }
 

@@ -18,7 +18,8 @@ class Strip {
   /// The cells from `first` up to `end`, or as many as fit.
   Strip(const Design& design, std::int64_t first, std::int64_t end)
       : first_(first), size_(static_cast<int>(std::min<std::int64_t>(end - first, kCells))) {
-    std::int64_t subject = std::upper_bound(design.starts.begin(), design.starts.end(), first) - design.starts.begin() - 1;
+    std::int64_t subject =
+        std::upper_bound(design.starts.begin(), design.starts.end(), first) - design.starts.begin() - 1;
     for (int i = 0; i < size_; ++subject) {
       const std::int64_t size = design.size(subject);
       const std::int64_t offset = design.offset(subject) + first - design.starts[subject];

@@ -58,7 +58,8 @@ const Function& function_named(const Scanner& scanner, const std::string& name) 
     if (function.name == name) return function;
     known += fmt::format("{}, ", function.name);
   }
-  scanner.fail(fmt::format("{}() cannot stand here. The functions are {}and, as whole terms, bs and factor.", name, known));
+  scanner.fail(
+      fmt::format("{}() cannot stand here. The functions are {}and, as whole terms, bs and factor.", name, known));
 }
 
 /// What follows an opening bracket.
@@ -74,7 +75,8 @@ Expression parse_signed(Scanner& scanner) {
   if (scanner.accept('-')) {
     Expression operand = scanner.nested(rest);
     std::string text = '-' + operand.text;
-    return unary(std::move(text), [](double x) { return -x; }, std::move(operand));
+    return unary(
+        std::move(text), [](double x) { return -x; }, std::move(operand));
   }
   Expression base = parse_operand(scanner);
   if (!scanner.accept('^')) return base;

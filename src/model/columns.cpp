@@ -102,9 +102,10 @@ class Coder {
   }
 
   [[noreturn]] void refuse_width(const Term& term) const {
-    throw InputError(fmt::format("The term {} takes the formula past {} columns. Does a factor have a level for nearly "
-                                 "each row or subject? Remove the term, or merge levels.",
-                                 name(term), limits::kFixedColumns));
+    throw InputError(
+        fmt::format("The term {} takes the formula past {} columns. Does a factor have a level for nearly "
+                    "each row or subject? Remove the term, or merge levels.",
+                    name(term), limits::kFixedColumns));
   }
 
   const Formula& formula_;

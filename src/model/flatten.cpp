@@ -87,7 +87,8 @@ class Flattener {
   void add(const KernelFactor& given, const Kernel::Factor& factor) {
     const ShapeTraits& traits = Shapes::kTraits[factor.written];
     if (!given.type.empty() && given.type != traits.name) {
-      throw InputError(fmt::format("The parameters have the kernel {} where the model has {}.", given.type, traits.name));
+      throw InputError(
+          fmt::format("The parameters have the kernel {} where the model has {}.", given.type, traits.name));
     }
     if (factor.scales > 0) {
       std::vector<double> scales = values_named(given, traits.scale);
@@ -135,7 +136,8 @@ Parameters unflatten(const Structure& structure, std::span<const double> values)
   for (const Kernel::Term& term : structure.kernel.terms) {
     KernelTerm& result = parameters.kernel.emplace_back();
     result.variance = psi[term.variance];
-    for (const Kernel::Factor& factor : term.factors) result.factors.push_back(factor_at(structure.kernel, factor, psi));
+    for (const Kernel::Factor& factor : term.factors)
+      result.factors.push_back(factor_at(structure.kernel, factor, psi));
   }
   if (!parameters.kernel.empty()) {
     parameters.output_covariance = symmetric(psi.subspan(layout.output_start()), layout.indicators());
@@ -173,11 +175,11 @@ std::vector<double> flatten(const Structure& structure, const Parameters& parame
   return flat.take();
 }
 
-bool in_range(const Structure& structure, std::span<const double> values) {
+const Slot* out_of_range(const Structure& structure, std::span<const double> values) {
   for (std::size_t i = 0; i < values.size(); ++i) {
-    if (!in_range(structure, structure.slots[i], values[i])) return false;
+    if (!in_range(structure, structure.slots[i], values[i])) return &structure.slots[i];
   }
-  return true;
+  return nullptr;
 }
 
 }  // namespace tailgp

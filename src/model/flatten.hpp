@@ -18,7 +18,7 @@ Parameters unflatten(const Structure& structure, std::span<const double> values)
 /// is taken from the model, if it holds it. Ranges are not checked.
 std::vector<double> flatten(const Structure& structure, const Parameters& parameters);
 
-/// Whether all values are finite, scales and shapes within their ranges, and variances at least 0.
-bool in_range(const Structure& structure, std::span<const double> values);
+/// The first slot whose value is not finite, a negative variance, or a scale or shape outside its range; or else null.
+const Slot* out_of_range(const Structure& structure, std::span<const double> values);
 
 }  // namespace tailgp

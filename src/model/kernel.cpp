@@ -115,7 +115,8 @@ Call parse_call(Scanner& scanner) {
       parse_setting(scanner, *keyword, call);
     } else if (const auto input = scanner.name()) {
       if (!inputs.insert(*input).second) scanner.fail(fmt::format("{}() has the input {} twice.", *name, *input));
-      if (scanner.accept('(')) scanner.fail("a kernel's inputs are plain columns. Add the transformed one to the data.");
+      if (scanner.accept('('))
+        scanner.fail("a kernel's inputs are plain columns. Add the transformed one to the data.");
       call.inputs.push_back(*input);
     } else {
       scanner.fail(fmt::format("{}() takes columns, and then values by name: {}.", *name, keywords_of(call)));

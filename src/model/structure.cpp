@@ -117,7 +117,8 @@ std::vector<Slot> slots_of(const Structure& structure) {
 }  // namespace
 
 Specification specify(const Model& model) {
-  Specification specification{model, parse_kernel(model.kernel), parse_mean(model.mean), parse_random(model.random), {}};
+  Specification specification{
+      model, parse_kernel(model.kernel), parse_mean(model.mean), parse_random(model.random), {}};
   for (const Expression& response : specification.mean.responses) {
     specification.outputs.push_back(response.kind == Expression::Kind::column ? response.column : response.text);
   }
@@ -133,10 +134,10 @@ Structure structure_of(const Specification& specification, std::span<const Basis
                       columns_of(specification.mean, fixed, specification.outputs),
                       columns_of(specification.random, random, specification.outputs)};
   if (structure.random_columns.names.size() > limits::kRandomColumns) {
-    throw InputError(fmt::format("random \"{}\" has {} columns, and the limit is {}. The column that groups the rows "
-                                 "belongs in `subject`, and a random curve in `kernel`.",
-                                 specification.model.random, structure.random_columns.names.size(),
-                                 limits::kRandomColumns));
+    throw InputError(
+        fmt::format("random \"{}\" has {} columns, and the limit is {}. The column that groups the rows "
+                    "belongs in `subject`, and a random curve in `kernel`.",
+                    specification.model.random, structure.random_columns.names.size(), limits::kRandomColumns));
   }
   structure.layout = {.inputs = static_cast<int>(specification.kernel.inputs.size()),
                       .random = static_cast<int>(structure.random_columns.names.size()),
