@@ -59,6 +59,8 @@ class Cells {
   virtual std::string_view text(std::int64_t row, std::string& scratch) const = 0;
   virtual std::string place(std::int64_t row) const;
 
+  /// Whether every text is one that we made of a number, and so needs no quotes and no guard.
+  virtual bool is_formatted() const { return false; }
   /// Whether a cell with this text has no value.
   virtual bool is_missing(std::string_view text) const;
   /// Writes 64 bits for each row from `first` on that are equal just where the texts are, or returns false.

@@ -27,6 +27,8 @@ class Doubles final : public Cells {
     return kind_ == ColumnKind::dates ? format_date(values_[row], scratch) : format_number(values_[row], scratch);
   }
 
+  bool is_formatted() const override { return true; }
+
   bool exact_keys(std::int64_t first, std::span<std::uint64_t> keys) const override {
     if (kind_ == ColumnKind::dates) return false;  // their text is rounded
     for (std::uint64_t& key : keys) key = std::bit_cast<std::uint64_t>(values_[first++] + 0.0);  // -0 becomes 0
@@ -52,6 +54,8 @@ class Integers final : public Cells {
     scratch.resize(20);
     return {scratch.data(), std::to_chars(scratch.data(), scratch.data() + scratch.size(), values_[row]).ptr};
   }
+
+  bool is_formatted() const override { return true; }
 
   bool exact_keys(std::int64_t first, std::span<std::uint64_t> keys) const override {
     std::copy_n(values_.begin() + first, keys.size(), keys.begin());

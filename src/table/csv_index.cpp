@@ -6,8 +6,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <limits>
 
+#include "numerics/large_array.hpp"
 #include "table/spelling.hpp"
 #include "tailgp/error.hpp"
 
@@ -52,6 +54,7 @@ CsvIndex::CsvIndex(Array<char> text, std::string source, ThreadPool& pool)
         fmt::format("{} has more than {} columns. Give one row to each observation.", source_, most_columns));
   }
   index_rows(pool);
+  refuse_totals();
 }
 
 /// Leaves the text without a byte-order mark, and ending with its kind of newline.
@@ -88,8 +91,8 @@ void CsvIndex::index_rows(ThreadPool& pool) {
   if (lines * width_ > 8 * (std::ssize(text_) + block_bytes)) {
     throw InputError(fmt::format("Most lines of {} have far fewer cells than the {} of its header.", source_, width_));
   }
-  row_starts_.resize(lines);
-  field_ends_.resize(lines * width_);
+  row_starts_ = large_array<std::int64_t>(lines);
+  field_ends_ = large_array<std::uint32_t>(lines * width_);
   pool.for_ranges(std::ssize(blocks), 1, [&](std::int64_t first, std::int64_t last, int) {
     for (auto i = first; i < last; ++i) index_block(blocks[i]);
   });
@@ -162,6 +165,24 @@ bool CsvIndex::is_blank(std::int64_t row) const {
     if (!cell(row, column, scratch).empty()) return false;
   }
   return true;
+}
+
+/// A spreadsheet's row of totals would pass for one more subject.
+void CsvIndex::refuse_totals() const {
+  if (rows() < 3) return;
+  std::string scratch, other_scratch;
+  const std::int64_t last = rows() - 1;
+  std::int64_t column = 0;
+  while (cell(last, column, scratch).empty()) ++column;
+  const std::string_view label = cell(last, column, scratch);
+  constexpr std::array words{"total", "totals", "total:", "grand total", "sum", "mean", "average"};
+  if (std::find(words.begin(), words.end(), folded(label)) == words.end()) return;
+  for (std::int64_t row = 0; row < last; ++row) {
+    if (cell(row, column, other_scratch) == label) return;
+  }
+  throw InputError(
+      fmt::format("{}: the last row, {}, seems to sum up the others. Remove it, or move it up if it is data.",
+                  place(last), excerpt(label)));
 }
 
 std::string CsvIndex::place_of(const char* at) const {

@@ -38,6 +38,7 @@ class CsvIndex {
   void index_block(Block& block);
   const char* index_record(const char* start, std::int64_t row, Block& block);
   bool is_blank(std::int64_t row) const;
+  void refuse_totals() const;
   std::string place_of(const char* at) const;
 
   Array<char> text_;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bit>
+#include <cstdint>
 #include <cstring>
 #include <string>
 #include <string_view>
@@ -15,13 +17,24 @@ struct CsvSyntax {
     return (letter == ' ' || letter == '\t' || letter == '\r') && letter != separator && letter != newline;
   }
 
+  /// The first separator or newline. It tests eight letters at once, since a loop over them is badly predicted.
+  const char* next_boundary(const char* at, const char* end) const {
+    constexpr std::uint64_t ones = 0x0101010101010101;
+    const auto zero_bytes = [](std::uint64_t word) { return (word - ones) & ~word & ones << 7; };
+    for (; std::endian::native == std::endian::little && end - at >= 8; at += 8) {
+      std::uint64_t word = 0;
+      std::memcpy(&word, at, 8);
+      const std::uint64_t found = zero_bytes(word ^ ones * separator) | zero_bytes(word ^ ones * newline);
+      if (found != 0) return at + std::countr_zero(found) / 8;
+    }
+    while (*at != separator && *at != newline) ++at;
+    return at;
+  }
+
   /// The separator or newline after the field that starts at `at`, or null if the field's quotes do not close there.
   const char* field_end(const char* at, const char* end) const {
     while (*at <= ' ' && is_padding(*at)) ++at;
-    if (*at != '"') {
-      while (*at != separator && *at != newline) ++at;
-      return at;
-    }
+    if (*at != '"') return next_boundary(at, end);
     do {
       at = static_cast<const char*>(std::memchr(at + 1, '"', end - at - 1));
       if (at == nullptr) return nullptr;

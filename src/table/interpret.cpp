@@ -10,6 +10,7 @@
 #include <cmath>
 
 #include "backend/resources.hpp"
+#include "numerics/large_array.hpp"
 #include "table/date.hpp"
 #include "table/number.hpp"
 #include "table/spelling.hpp"
@@ -114,7 +115,7 @@ void fill(Reading& reading, const Labels& labels, const Alternatives& alternativ
 
 Reading interpret(const Cells& cells, const Notation& notation, const Context& context) {
   ThreadPool& pool = threads_of(context);
-  Reading reading{.parsed = Array<double>(cells.size())};
+  Reading reading{.parsed = large_array<double>(cells.size())};
   if (read_plain_numbers(cells, notation.usual_mark, reading.parsed, pool)) return reading;
 
   const Labels& labels = cells.labels(context);
@@ -151,6 +152,7 @@ std::string explain_fault(std::string_view text, ColumnKind kind, std::string_vi
     return "whose mark could be decimal or could group thousands. Give --decimal point or --decimal comma.";
   }
   if (with_point || with_comma) return "but its other values have another decimal mark. Use one throughout.";
+  if (std::count(text.begin(), text.end(), '/') == 2) return "which is no clear date. Write dates as YYYY-MM-DD.";
   if (kind == ColumnKind::text) return "where a number is needed, or a date written as YYYY-MM-DD.";
   return fmt::format("which is not a number. Correct it, or write factor({}) if the column holds categories.", column);
 }

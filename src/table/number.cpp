@@ -14,22 +14,18 @@ namespace {
 
 using namespace std::string_view_literals;
 
-/// Up to 15 digits and their power of ten are both exact, so one division rounds correctly.
-std::optional<double> parse_short_decimal(std::string_view text, char mark) {
+/// Up to 15 digits and their power of ten are both exact, so one division rounds correctly. Negative for other text.
+double parse_short_decimal(std::string_view text, char mark) {
   static constexpr std::array powers{1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14};
-  if (text.empty() || text.size() > powers.size() || !is_digit(text.back())) return std::nullopt;
+  if (text.empty() || text.size() > powers.size() || !is_digit(text.back())) return -1;
   std::int64_t digits = 0;
-  std::size_t decimals = 0;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (is_digit(text[i])) {
-      digits = 10 * digits + (text[i] - '0');
-    } else if (text[i] == mark && mark != 0 && decimals == 0) {
-      decimals = text.size() - 1 - i;
-    } else {
-      return std::nullopt;
-    }
-  }
-  return static_cast<double>(digits) / powers[decimals];
+  const auto* at = text.begin();
+  for (; at != text.end() && is_digit(*at); ++at) digits = 10 * digits + (*at - '0');
+  if (at == text.end()) return static_cast<double>(digits);
+  if (*at != mark || mark == 0) return -1;
+  const double power = powers[text.end() - ++at];
+  for (; at != text.end() && is_digit(*at); ++at) digits = 10 * digits + (*at - '0');
+  return at == text.end() ? static_cast<double>(digits) / power : -1;
 }
 
 std::optional<double> parse_unsigned(std::string_view text, char mark) {
@@ -76,12 +72,13 @@ bool spells_missing(std::string_view text) {
 }
 
 std::optional<double> parse_plain_number(std::string_view text, char mark) {
-  const bool negative = text.starts_with('-');
-  text.remove_prefix(negative || text.starts_with('+') ? 1 : 0);
-  auto size = parse_short_decimal(text, mark);
-  if (!size) size = parse_unsigned(text, mark);
-  if (!size) return std::nullopt;
-  return *size * (negative ? -1.0 : 1.0);
+  if (text.empty()) return std::nullopt;
+  const int negative = text.front() == '-' ? 1 : 0;  // in arithmetic, since a branch on signs is badly predicted
+  const double sign = 1 - 2 * negative;
+  text.remove_prefix(negative + (text.front() == '+' ? 1 : 0));
+  if (const double size = parse_short_decimal(text, mark); size >= 0) return sign * size;
+  if (const auto size = parse_unsigned(text, mark)) return sign * *size;
+  return std::nullopt;
 }
 
 std::optional<double> parse_number(std::string_view text, char mark) {

@@ -5,6 +5,7 @@
 #include <system_error>
 
 #include "backend/resources.hpp"
+#include "numerics/large_array.hpp"
 #include "table/csv_index.hpp"
 #include "table/interpret.hpp"
 #include "tailgp/csv.hpp"
@@ -49,7 +50,7 @@ Table make_table(Array<char> text, std::string source, const CsvOptions& options
 
 /// Copied rather than mapped, since a file that shrinks under a mapping ends the process.
 Array<char> read_all(std::FILE* file, std::size_t expected_size, std::string_view source) {
-  Array<char> text(expected_size + 4096);
+  auto text = large_array<char>(expected_size + 4096);
   std::size_t size = 0;
   while ((size += std::fread(text.data() + size, 1, text.size() - size, file)) == text.size()) text.resize(2 * size);
   if (std::ferror(file) != 0) fail_to_read(source);

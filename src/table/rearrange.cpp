@@ -28,6 +28,7 @@ class Selection final : public Cells {
     return whole_->text((*rows_)[row], scratch);
   }
   std::string place(std::int64_t row) const override { return whole_->place((*rows_)[row]); }
+  bool is_formatted() const override { return whole_->is_formatted(); }
   bool is_missing(std::string_view text) const override { return whole_->is_missing(text); }
 
  private:

@@ -14,7 +14,8 @@ namespace {
 /// Every separator counts: a spreadsheet that splits at another one must find no formula there.
 bool needs_quotes(std::string_view text) {
   const auto is_special = [](char letter) {
-    return letter == ',' || letter == ';' || letter == '|' || letter == '"' || (letter >= 0 && letter < ' ');
+    if (letter > ',') return letter == ';' || letter == '|';
+    return letter == ',' || letter == '"' || static_cast<unsigned char>(letter) < ' ';
   };
   return text.starts_with(' ') || text.ends_with(' ') || std::any_of(text.begin(), text.end(), is_special);
 }
@@ -36,7 +37,12 @@ void append_rows(const Table& table, std::int64_t begin, std::int64_t end, std::
   for (std::int64_t row = begin; row < end; ++row) {
     const std::size_t start = out.size();
     for (const Column& column : table.columns()) {
-      append_cell(column.cells()->text(row, scratch), out);
+      const std::string_view text = column.cells()->text(row, scratch);
+      if (column.cells()->is_formatted()) {
+        out += text;
+      } else {
+        append_cell(text, out);
+      }
       out += ',';
     }
     if (out.size() - start == table.columns().size()) out.insert(start, "NA");  // readers skip an empty row
