@@ -19,10 +19,13 @@ include(cmake/Cuda.cmake)
 
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(Eigen3 REQUIRED NO_MODULE)  # 3.4 or later; asking for 3.4 would refuse 5
 find_package(Boost REQUIRED CONFIG)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenBLAS REQUIRED)
+if(fmt_VERSION VERSION_GREATER_EQUAL 12)
+  target_compile_definitions(tailgp_flags INTERFACE FMT_DEPRECATED_HEAVY_CORE)  # keeps fmt::format in <fmt/core.h>
+endif()
 
 if(PROJECT_IS_TOP_LEVEL OR TAILGP_INSTALL)
   add_subdirectory(src)

@@ -2,7 +2,10 @@
 
 #include <dlfcn.h>
 #include <fmt/core.h>
+#include <link.h>
 #include <unistd.h>
+
+#include <cstring>
 
 #include "tailgp/error.hpp"
 
@@ -23,7 +26,14 @@ SharedLibrary::SharedLibrary(const std::string& file) : handle_(dlopen(file.c_st
   }
 }
 
-bool SharedLibrary::is_loaded(const std::string& file) { return dlopen(file.c_str(), RTLD_LAZY | RTLD_NOLOAD); }
+bool SharedLibrary::is_loaded(const std::string& file) {
+  // dlopen could tell too, but it searches the disk each time that the answer is no.
+  std::string without_version = file.substr(0, file.rfind('.'));
+  const auto matches = [](dl_phdr_info* loaded, std::size_t, void* name) -> int {
+    return std::strstr(loaded->dlpi_name, static_cast<const char*>(name)) != nullptr;
+  };
+  return dl_iterate_phdr(matches, without_version.data()) != 0;
+}
 
 bool SharedLibrary::is_installed(const std::string& file) {
   // Loading takes long, so it is the last resort.
