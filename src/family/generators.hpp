@@ -32,10 +32,8 @@ struct StudentT {
     const double growth = math::log1p(d * c.derived[kInverseNu]);
     const double w = (c.size - d) * inverse;  // u - 1
     // log(1 + w) - w. Near the normal limit, the series keeps its digits.
-    const double bend =
-        math::abs(w) < 1. / 32
-            ? w * w * math::polynomial(w, -1. / 2, 1. / 3, -1. / 4, 1. / 5, -1. / 6, 1. / 7, -1. / 8, 1. / 9, -1. / 10)
-            : c.derived[kLogGrowth] - growth - w;
+    const double series = math::polynomial(w, -1. / 2, 1. / 3, -1. / 4, 1. / 5, -1. / 6, 1. / 7, -1. / 8, 1. / 9, -0.1);
+    const double bend = math::abs(w) < 1. / 32 ? w * w * series : c.derived[kLogGrowth] - growth - w;
     Posterior p{math::fma(-0.5 * (nu + c.size), growth, c.derived[kLogPeak]),
                 (nu + c.size) * inverse,
                 {math::fma(0.5, bend, c.derived[kScore])}};
@@ -67,7 +65,9 @@ struct Slash {
   template <bool kSecondOrder>
   TAILGP_INLINE static Posterior posterior(const FamilyConstants& c, double d) {
     const double x = 0.5 * d;
-    return x > a_of(c) + 3 ? far_out<kSecondOrder>(c, x) : close_in<kSecondOrder>(c, x);
+    // Beyond about a + 33 + 8 sqrt(a), the part of the gamma law that is cut off is below the rounding error.
+    const double excess = x - a_of(c) - 33;
+    return excess > 0 && excess * excess > 66 * a_of(c) ? far_out<kSecondOrder>(c, x) : close_in<kSecondOrder>(c, x);
   }
 
   TAILGP_INLINE static double inverse_weight(const FamilyConstants& c, double d) {
@@ -94,56 +94,35 @@ struct Slash {
   /// g(d) = g(0) exp(-x) S, with S the series.
   template <bool kSecondOrder>
   TAILGP_INLINE static Posterior close_in(const FamilyConstants& c, double x) {
-    const double inverse_a = c.derived[kInverseA];
-    const double ratio = x * inverse_a;
-    const math::GammaSeries series = math::gamma_series(inverse_a, x);
-    const math::Jet tail = series.from_first;
-    const double sum = math::fma(ratio, tail.value, 1.0);
+    const double a = a_of(c);
+    const math::GammaSeries series = math::gamma_series(a, x);
+    const double sum = math::fma(x, series.value, 1.0);
     const double inverse = 1 / sum;
-    const double slope = ratio * tail.first * inverse;
-    Posterior p{(c.derived[kLogPeak] - x) + math::log(sum), tail.value * inverse, {c.derived[kScore] + slope}};
+    const double slope = x * series.first * inverse;
+    Posterior p{(c.derived[kLogPeak] - x) + math::log(sum), a * series.value * inverse, {c.derived[kScore] + slope}};
     if constexpr (kSecondOrder) {
-      p.weight_variance = math::at_least(series.from_second * inverse - p.weight * p.weight, 0);
-      p.weight_by_shape[0] = p.weight * inverse_a + tail.first * inverse * inverse;
-      p.curvature[0] =
-          c.derived[kScore] * (c.derived[kScore] + 2 * inverse_a) + slope * slope - ratio * tail.second * inverse;
+      p.weight_variance = math::at_least(a * (a + 1) * series.rest * inverse - p.weight * p.weight, 0);
+      p.weight_by_shape[0] = math::fma(a * series.first, inverse, series.value) * inverse;
+      p.curvature[0] = c.derived[kScore] * (c.derived[kScore] + 2 * c.derived[kInverseA]) + slope * slope -
+                       x * series.second * inverse;
     }
     return p;
   }
 
-  /// The whole gamma law, less its part beyond r = 1, which soon vanishes.
+  /// The whole gamma law.
   template <bool kSecondOrder>
   TAILGP_INLINE static Posterior far_out(const FamilyConstants& c, double x) {
     const double a = a_of(c);
-    const double ratio = x * c.derived[kInverseA];
     const double inverse_x = 1 / x;
     const double inverse_nu = c.derived[kScore] + c.derived[kInverseA];
-    const double log_ratio = math::log(ratio);
-    const double mean_log = c.derived[kDigamma] - log_ratio;
+    const double log_ratio = math::log(x * c.derived[kInverseA]);
     Posterior p{c.derived[kLogPeak] + c.derived[kLogStirling] - math::fma(a, log_ratio, a),
                 a * inverse_x,
-                {inverse_nu + mean_log}};
+                {inverse_nu + (c.derived[kDigamma] - log_ratio)}};
     if constexpr (kSecondOrder) {
       p.weight_variance = p.weight * inverse_x;
       p.weight_by_shape[0] = inverse_x;
       p.curvature[0] = inverse_nu * inverse_nu - c.derived[kTrigamma];
-    }
-    const double depth = math::fma(a, (ratio - 1) - log_ratio, c.derived[kLogStirling]);
-    if (!(depth < 44)) return p;
-
-    const double whole_edge = a * math::decay(depth);  // the density at r = 1, before the cut
-    const math::Jet beyond = math::gamma_fraction(a, x, whole_edge);
-    const double kept = math::fma(-whole_edge, beyond.value, 1.0);
-    const double edge = whole_edge / kept;
-    const double shift = edge * math::fma(beyond.value, mean_log, -beyond.first);
-    p.log_generator += math::log(kept);
-    p.weight = (a - edge) * inverse_x;
-    p.score[0] += shift;
-    if constexpr (kSecondOrder) {
-      const double spread = beyond.second + mean_log * (mean_log * beyond.value - 2 * beyond.first);
-      p.weight_variance = (p.weight - edge * (1 - p.weight)) * inverse_x;
-      p.weight_by_shape[0] = math::fma(edge, mean_log + shift, 1.0) * inverse_x;
-      p.curvature[0] += edge * (spread - c.derived[kTrigamma] * beyond.value) + shift * shift;
     }
     return p;
   }

@@ -1,90 +1,78 @@
-// Two expansions of the incomplete gamma function, with their derivatives by its parameter a. Each carries a numerator
-// and a denominator apart, so that its loop has no division. A NaN ends the loop at once.
+// The series of the incomplete gamma function, with its derivatives by the parameter a.
 #pragma once
 
-#include "math/elementary.hpp"
+#include "math/real.hpp"
 
 namespace tailgp::math {
 
-/// A value with its derivatives. Where the second is never read, it is never computed.
-struct Jet {
-  double value = 0, first = 0, second = 0;
-
-  /// This times a factor whose derivative is 1, plus a constant.
-  TAILGP_INLINE Jet times_rising(double factor, double addend) const {
-    return {fma(value, factor, addend), fma(first, factor, value), fma(second, factor, first + first)};
-  }
-  TAILGP_INLINE Jet times_rising(double factor) const {
-    return {value * factor, fma(first, factor, value), fma(second, factor, first + first)};
-  }
-  TAILGP_INLINE Jet times(double factor) const { return {value * factor, first * factor, second * factor}; }
-  TAILGP_INLINE Jet times_plus(double factor, Jet addend) const {
-    return {fma(value, factor, addend.value), fma(first, factor, addend.first), fma(second, factor, addend.second)};
-  }
-  TAILGP_INLINE Jet over(Jet divisor) const {
-    const double inverse = 1 / divisor.value;
-    const double ratio = value * inverse;
-    const double slope = fma(-ratio, divisor.first, first) * inverse;
-    return {ratio, slope, fma(-2 * slope, divisor.first, fma(-ratio, divisor.second, second)) * inverse};
-  }
+// Four doubles, whatever the target's own width, so that sums keep their order.
+#ifdef __CUDACC__
+struct Four {
+  double at[4];
+  TAILGP_INLINE Four(double a, double b, double c, double d) : at{a, b, c, d} {}
+  TAILGP_INLINE Four(double all) : at{all, all, all, all} {}
+  TAILGP_INLINE double operator[](int j) const { return at[j]; }
 };
+TAILGP_INLINE Four operator+(Four a, Four b) { return {a[0] + b[0], a[1] + b[1], a[2] + b[2], a[3] + b[3]}; }
+TAILGP_INLINE Four operator-(Four a, Four b) { return {a[0] - b[0], a[1] - b[1], a[2] - b[2], a[3] - b[3]}; }
+TAILGP_INLINE Four operator*(Four a, Four b) { return {a[0] * b[0], a[1] * b[1], a[2] * b[2], a[3] * b[3]}; }
+TAILGP_INLINE Four operator/(Four a, Four b) { return {a[0] / b[0], a[1] / b[1], a[2] / b[2], a[3] / b[3]}; }
+#else
+using Four = double __attribute__((vector_size(32)));
+#endif
 
+TAILGP_INLINE double total(const Four& a) { return (a[0] + a[2]) + (a[1] + a[3]); }
+
+/// With T(k) = x^k / ((a + 1) ... (a + k)).
 struct GammaSeries {
-  Jet from_first;      ///< the terms with k >= 1, over x / a
-  double from_second;  ///< the terms with k >= 2, over x^2 / (a (a + 1))
+  double value, first, second;  ///< the sum of T(k) / x over k >= 1, and its derivatives by a
+  double rest;                  ///< the sum of T(k) / x^2 over k >= 2
 };
 
-/// The sum over k of x^k / ((a + 1) ... (a + k)), for x up to about a. The derivatives hold the divisor x / a fixed.
-TAILGP_INLINE GammaSeries gamma_series(double inverse_a, double x) {
-  const double ratio = x * inverse_a;
-  double k = 2;
-  double power = 1;
-  Jet sum{1};
-  Jet product{fma(k, inverse_a, 1.0), 1};
-  do {
-    TAILGP_UNROLL
-    for (int step = 0; step < 4; ++step) {
-      k += 1;
-      power *= ratio;
-      const double factor = fma(k, inverse_a, 1.0);
-      sum = sum.times_rising(factor, power);
-      product = product.times_rising(factor);
-    }
-  } while (power > 0x1p-45 * sum.value);
-  const Jet series = sum.times_plus(ratio, product).over(product.times_rising(1 + inverse_a));
-  return {{series.value, series.first * inverse_a, series.second * inverse_a * inverse_a}, sum.value / product.value};
+/// Nearly always enough. A count that is known early lets the processor see the loop's end before the sums are done.
+TAILGP_INLINE int expected_rounds(double a, double x) {
+  const double slack = at_least(a - x, 0);
+  const double terms = sqrt(fma(slack, slack, 60 * x)) + (x - a) + 9;
+  return abs(terms) < 1e6 ? static_cast<int>(0.25 * terms) : 0;
 }
 
-/// The integral of r^(a - 1) exp(x - x r) over r > 1, by Legendre's continued fraction, for x above a. Its error times
-/// `weight` is near the rounding error of 1.
-TAILGP_INLINE Jet gamma_fraction(double a, double x, double weight) {
-  // Derivatives are by -a until the end.
-  struct Recurrence {
-    Jet last, before;
-    TAILGP_INLINE void advance(double diagonal, double k, double k_minus_a) {
-      const Jet next = before.times_rising(k_minus_a).times_plus(-k, last.times_rising(diagonal));
-      before = last;
-      last = next;
-    }
-    TAILGP_INLINE void shrink(double factor) { *this = {last.times(factor), before.times(factor)}; }
-  };
-  double diagonal = (x - a) + 1;
-  Recurrence top{{1}, {}};
-  Recurrence bottom{{diagonal, 1}, {1}};
-  double change = weight * 0x1p48;
-  for (double k = 1; change > bottom.last.value * bottom.before.value; k += 1) {
-    diagonal += 2;
-    top.advance(diagonal, k, k - a);
-    bottom.advance(diagonal, k, k - a);
-    change *= k * (abs(k - a) + 0.5);  // at a whole a the fraction ends, but its derivatives go on
-    if (bottom.last.value > 0x1p300) {
-      top.shrink(0x1p-300);
-      bottom.shrink(0x1p-300);
-      change *= 0x1p-600;
-    }
-  }
-  const Jet fraction = top.last.over(bottom.last);
-  return {fraction.value, -fraction.first, fraction.second};
+/// Four chains each take every fourth term, which fills a vector and hides the latency of the divisions.
+TAILGP_INLINE GammaSeries gamma_series(double a, double x) {
+  const double leading = 1 / (a + 1);
+  const Four v = 1.0 / (Four{2, 3, 4, 5} + a);
+  const Four ratio = v * x;
+  const Four one_back{1, ratio[1], ratio[2], ratio[3]};
+  const Four shifted{0, v[0], v[1], v[2]};
+
+  // T(k) / x^2 for k from 2 to 5, and minus the first and plus the second derivative of its logarithm.
+  Four term = one_back * Four{1, 1, ratio[1], ratio[2]} * Four{1, 1, 1, ratio[1]} * (leading * v[0]);
+  const Four pairs = v + shifted;
+  const Four square_pairs = v * v + shifted * shifted;
+  Four harmonic = pairs + Four{0, 0, pairs[0], pairs[1]} + leading;
+  Four squares = square_pairs + Four{0, 0, square_pairs[0], square_pairs[1]} + leading * leading;
+
+  Four sum = term;
+  Four first = term * harmonic;
+  Four second = term * (harmonic * harmonic + squares);
+  Four middle = Four{0.5, 1.5, 2.5, 3.5} + a;  // of a term's last four factors
+  const double x4 = (x * x) * (x * x);
+  int rounds = expected_rounds(a, x);
+  do {
+    middle = middle + 4.0;
+    const Four square = middle * middle;
+    const Four inverse = 1.0 / ((square - 0.25) * (square - 2.25));
+    const Four slope = middle * (4.0 * square - 5.0) * inverse;
+    term = term * (x4 * inverse);
+    harmonic = harmonic + slope;
+    squares = squares + (slope * slope + (5.0 - 12.0 * square) * inverse);
+    sum = sum + term;
+    first = first + term * harmonic;
+    second = second + term * (harmonic * harmonic + squares);
+  } while (--rounds > 0 || term[0] > 0x1p-44 * sum[0]);  // false for NaN
+
+  const double rest = total(sum);
+  return {fma(x, rest, leading), -fma(x, total(first), leading * leading),
+          fma(x, total(second), 2 * leading * leading * leading), rest};
 }
 
 }  // namespace tailgp::math
