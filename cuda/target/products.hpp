@@ -1,0 +1,90 @@
+// Sums of tile products on the tensor cores. src/cpu/target/products.hpp says what each operation means.
+#pragma once
+
+#include "target/mma.cuh"
+#include "target/tile.hpp"
+#include "tile/diagonal.hpp"
+
+namespace tailgp::cuda {
+
+template <Update kUpdate>
+TAILGP_TILE Tile with_sign(const Tile& y) {
+  return kUpdate == Update::subtract ? Tile{{{-y.at[0][0], -y.at[0][1]}}} : y;
+}
+
+/// c += x y'
+TAILGP_TILE void add_product(Tile& c, const Tile& x, const Tile& y) {
+  mma_m8n8k4(c.at[0][0], c.at[0][1], x.at[0][0], y.at[0][0]);
+  mma_m8n8k4(c.at[0][0], c.at[0][1], x.at[0][1], y.at[0][1]);
+}
+
+/// Two products that share y.
+TAILGP_TILE void add_products(Tile& c0, Tile& c1, const Tile& x0, const Tile& x1, const Tile& y) {
+  mma_m16n8k8(c0.at[0][0], c0.at[0][1], c1.at[0][0], c1.at[0][1], x0.at[0][0], x1.at[0][0], x0.at[0][1], x1.at[0][1],
+              y.at[0][0], y.at[0][1]);
+}
+
+/// The block's sums stay in registers, so each tile that is read serves kBlock products.
+template <int kBlock, Update kUpdate, class C, class X, class Y>
+TAILGP_TILE void multiply(C& c, int i, int j, X& x, Y& y, int from, int to) {
+  Tile sums[kBlock][kBlock];
+  TAILGP_UNROLL
+  for (int e = 0; e < kBlock * kBlock; ++e) {
+    sums[e / kBlock][e % kBlock] = kUpdate == Update::assign ? Tile{} : c(i + e / kBlock, j + e % kBlock);
+  }
+  TAILGP_UNROLL_TILES
+  for (int k = from; k < to; ++k) {
+    Tile left[kBlock];
+    TAILGP_UNROLL
+    for (int u = 0; u < kBlock; ++u) left[u] = x(i + u, k);
+    TAILGP_UNROLL
+    for (int v = 0; v < kBlock; ++v) {
+      const Tile right = with_sign<kUpdate>(y(j + v, k));
+      if constexpr (kBlock == 1) {
+        add_product(sums[0][0], left[0], right);
+      } else {
+        TAILGP_UNROLL
+        for (int u = 0; u < kBlock; u += 2) add_products(sums[u][v], sums[u + 1][v], left[u], left[u + 1], right);
+      }
+    }
+  }
+  TAILGP_UNROLL
+  for (int e = 0; e < kBlock * kBlock; ++e) c(i + e / kBlock, j + e % kBlock) = sums[e / kBlock][e % kBlock];
+}
+
+/// Up to eight lines, one in each row of a tile. A lane only ever reads back what it stored itself.
+class Strip {
+ public:
+  TAILGP_TILE explicit Strip(Lines lines)
+      : cells_(lines.data + row_of(0) * lines.stride + column_of(0)), used_(row_of(0) < lines.count) {}
+
+  TAILGP_TILE void load(int tile) { rows_ = cells(tile); }
+
+  TAILGP_TILE void store(int tile) {
+    if (used_) *reinterpret_cast<Tile*>(cells_ + 8 * tile) = rows_;
+  }
+
+  template <Update kUpdate>
+  TAILGP_TILE void multiply(int tile, const Tile& y) {
+    add_product(rows_, with_sign<kUpdate>(cells(tile)), y);
+  }
+
+  TAILGP_TILE void solve(const Pivots& pivots) { cuda::solve(rows_, pivots); }
+
+ private:
+  TAILGP_TILE Tile cells(int tile) const { return used_ ? *reinterpret_cast<const Tile*>(cells_ + 8 * tile) : Tile{}; }
+
+  double* cells_;
+  bool used_;
+  Tile rows_{};
+};
+
+template <class Team, class F>
+TAILGP_TILE void for_each_strip(Team team, Lines lines, F f) {
+  TAILGP_ROLLED
+  for (int first = 8 * team.member(); first < lines.count; first += 8 * team.members()) {
+    f(Strip({lines.data + first * lines.stride, lines.count - first, lines.stride}));
+  }
+}
+
+}  // namespace tailgp::cuda

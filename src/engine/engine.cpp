@@ -1,0 +1,223 @@
+#include "engine/engine.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <optional>
+
+#include "backend/thread_pool.hpp"
+#include "engine/large_subject.hpp"
+#include "engine/plan.hpp"
+#include "engine/resident_model.hpp"
+#include "family/family.hpp"
+#include "math/real.hpp"
+#include "numerics/linear_algebra.hpp"
+
+namespace tailgp {
+namespace {
+
+/// The host's work for one request is about a microsecond.
+constexpr std::int64_t kRequestsInRange = 32;
+
+std::vector<Solver> solvers_for(const Device& device, const std::vector<const Design*>& designs) {
+  std::vector<Solver> solvers;
+  for (const Design* design : designs) {
+    if (solvers.emplace_back(solver_for(*design)) != Solver::dense || design->subjects() == 0) continue;
+    LargeSubject::check_memory(device, design->size(design->subjects() - 1));
+  }
+  return solvers;
+}
+
+void unpack_symmetric(Matrix& matrix, const double* lower, std::size_t rows) {
+  if (matrix.rows() != rows) matrix = Matrix(rows, rows);
+  for (std::size_t a = 0; a < rows; ++a) {
+    for (std::size_t b = 0; b <= a; ++b) matrix(a, b) = matrix(b, a) = *lower++;
+  }
+}
+
+void unpack(Totals& totals, const double* row, const Record& format) {
+  totals.loglik = std::isfinite(row[Record::kLoglik]) ? row[Record::kLoglik] : math::kNotANumber;
+  totals.log_determinant = row[Record::kLogDeterminant];
+  totals.distance = row[Record::kDistance];
+  totals.gradient.assign(row + Record::kScores, row + format.matrix());
+  unpack_symmetric(totals.curvature, row + format.matrix(), format.matrix_rows);
+  unpack_symmetric(totals.score_products, row + format.products(),
+                   format.depth == Depth::information ? format.scores : 0);
+}
+
+}  // namespace
+
+class Engine::State {
+ public:
+  State(std::shared_ptr<Device> device, std::vector<const Design*> designs)
+      : device_(std::move(device)),
+        structure_(designs.front()->structure),
+        solvers_(solvers_for(*device_, designs)),
+        model_(*device_, structure_->kernel, structure_->layout, structure_->model.reml),
+        data_(*device_, std::move(designs)) {}
+
+  Solver solver(int design) const { return solvers_[design]; }
+
+  void pass(Depth depth, std::span<const Request> requests, std::span<Totals> totals, SubjectResults* subjects) {
+    const auto turn = device_->take_turn();
+    const ModelCode& model = model_.code();
+    sets_.resize(requests.size() * model.set_size());
+    each_request(requests.size(), [&](std::size_t k) { model_.write_set(requests[k].theta, set(k)); });
+    if (!model.restricted) return sum_over_subjects(depth, requests, totals, subjects);
+
+    // REML's gradient needs X' Sigma^-1 X over all subjects, so a cheaper pass goes first.
+    sum_over_subjects(Depth::least_squares, requests, totals, subjects);
+    restrictions_.resize(requests.size());
+    each_request(requests.size(), [&](std::size_t k) {
+      restrictions_[k] =
+          restrict(totals[k].curvature, set(k) + model.root_start()) - data_.design(requests[k].design).log_fixed_scale;
+    });
+    if (depth >= Depth::gradient) sum_over_subjects(depth, requests, totals, nullptr);
+    for (std::size_t k = 0; k < requests.size(); ++k) totals[k].loglik += restrictions_[k];
+  }
+
+ private:
+  double* set(std::size_t request) { return sets_.data() + request * model_.code().set_size(); }
+
+  template <class F>
+  void each_request(std::size_t count, const F& f, std::int64_t grain = kRequestsInRange) {
+    device_->threads().for_ranges(static_cast<std::int64_t>(count), grain,
+                                  [&f](std::int64_t begin, std::int64_t end, int) {
+                                    for (std::int64_t k = begin; k < end; ++k) f(k);
+                                  });
+  }
+
+  /// Writes ModelCode's root, and returns what REML adds to the log-likelihood.
+  static double restrict(const Matrix& gram, double* root) {
+    const std::optional<Matrix> l = cholesky(gram);
+    if (!l) return math::kNotANumber;
+    const Matrix inverse = inverse_of_lower(*l);
+    double addition = 0;
+    for (std::size_t a = 0; a < gram.rows(); ++a) {
+      addition += math::kLog2Pi / 2 + math::log(inverse(a, a));
+      for (std::size_t b = 0; b <= a; ++b) *root++ = inverse(a, b);
+    }
+    return addition;
+  }
+
+  /// A search asks for the same designs pass after pass, so each depth keeps its last plan.
+  const Plan& plan_for(const Record& format, std::span<const Request> requests) {
+    std::optional<Plan>& plan = plans_[static_cast<std::size_t>(format.depth)];
+    const auto same = [](const Request& request, int design) { return request.design == design; };
+    if (!plan || !std::equal(requests.begin(), requests.end(), plan->entries().begin(), plan->entries().end(), same)) {
+      plan.reset();
+      std::vector<int> entries;
+      entries.reserve(requests.size());
+      for (const Request& request : requests) entries.push_back(request.design);
+      // A CPU wants its records to stay in the cache, and a GPU wants long launches.
+      const std::size_t wanted = device_->shares_host_memory() ? device_->threads().size() << 21 : 1 << 27;
+      const std::size_t bytes = std::min(wanted, device_->available_memory() / 8);
+      const auto subjects = static_cast<std::int64_t>(1 + bytes / (format.width() * sizeof(double)));
+      plan.emplace(*device_, data_, solvers_, std::move(entries), Plan::Limits{subjects, true});
+    }
+    return *plan;
+  }
+
+  WeightJob weight_job(const Plan& plan, const Record& format, bool per_subject) {
+    const Layout& layout = structure_->layout;
+    const bool information = format.depth == Depth::information;
+    constants_.resize(plan.sizes().size());
+    expectations_.resize(information ? constants_.size() : 0);
+    each_request(
+        constants_.size(),
+        [&](std::size_t k) {
+          const Plan::Size size = plan.sizes()[k];
+          const std::span shapes(set(size.entry) + layout.shape_start(), layout.shapes);
+          constants_[k] = family_constants(structure_->model.family, shapes, size.cells);
+          if (information) expectations_[k] = information_constants(constants_[k]);
+        },
+        information ? 4 : kRequestsInRange);
+    const std::int64_t most = plan.most_wave_subjects();
+    double* const extras = per_subject ? per_subject_.reserve(2 * most) : nullptr;
+    const Pass pass{{model_.code(), device_sets_.mirror(sets_)}, format, records_.reserve(most * format.width())};
+    return {pass, device_constants_.mirror(constants_), device_expectations_.mirror(expectations_), extras,
+            per_subject ? extras + most : nullptr};
+  }
+
+  void solve(Pass pass, const Plan::Launch& launch) {
+    pass.batch.items = launch.device_items;
+    pass.batch.largest = launch.largest;
+    if (launch.largest <= kLargestFused) {
+      device_->launch(FusedPassJob{pass, launch.size_class.shared}, std::ssize(launch.items));
+    } else {
+      for (const Item& item : launch.items) large_.evaluate(pass, item);
+    }
+  }
+
+  void sum_over_subjects(Depth depth, std::span<const Request> requests, std::span<Totals> totals,
+                         SubjectResults* subjects) {
+    const Record format = Record::of(structure_->layout, depth);
+    const int columns = format.summed();
+    const Plan& plan = plan_for(format, requests);
+    WeightJob weigh = weight_job(plan, format, subjects != nullptr);
+    if (subjects != nullptr) {
+      subjects->distance.resize(plan.subjects());
+      subjects->weight.resize(plan.subjects());
+    }
+    sums_[0].reserve(plan.level_size(0) * columns);
+    for (const Plan::Wave& wave : plan.waves()) {
+      data_.show(wave.ranges);
+      for (const Plan::Launch& launch : wave.launches) solve(weigh.pass, launch);
+      weigh.pass.batch.items = plan.items(wave);
+      device_->launch(weigh, wave.items);
+      device_->launch(
+          SumJob{plan.level(0) + wave.first_chunk, records_.data(), format.width(), columns, sums_[0].data()},
+          wave.chunks);
+      if (subjects == nullptr) continue;
+      device_->copy(subjects->distance.data() + wave.first_subject, weigh.distances, wave.subjects * sizeof(double));
+      device_->copy(subjects->weight.data() + wave.first_subject, weigh.weights, wave.subjects * sizeof(double));
+    }
+    for (int level = 1; level < plan.levels(); ++level) {
+      double* const sums = sums_[level % 2].reserve(plan.level_size(level) * columns);
+      device_->launch(SumJob{plan.level(level), sums_[1 - level % 2].data(), columns, columns, sums},
+                      plan.level_size(level));
+    }
+    rows_.resize(requests.size() * columns);
+    sums_[(plan.levels() - 1) % 2].download(rows_);
+    each_request(requests.size(), [&](std::size_t k) { unpack(totals[k], rows_.data() + k * columns, format); });
+  }
+
+  std::shared_ptr<Device> device_;
+  std::shared_ptr<const Structure> structure_;
+  std::vector<Solver> solvers_;
+  ResidentModel model_;
+  ResidentData data_;
+  LargeSubject large_{*device_};
+  std::array<std::optional<Plan>, static_cast<std::size_t>(Depth::information) + 1> plans_;
+
+  // Kept from pass to pass, so that a pass allocates nothing.
+  std::vector<double> sets_, restrictions_, rows_;
+  std::vector<FamilyConstants> constants_;
+  std::vector<InformationConstants> expectations_;
+  Buffer<double> device_sets_{*device_}, records_{*device_}, per_subject_{*device_};
+  Buffer<FamilyConstants> device_constants_{*device_};
+  Buffer<InformationConstants> device_expectations_{*device_};
+  std::array<Buffer<double>, 2> sums_{Buffer<double>(*device_), Buffer<double>(*device_)};
+};
+
+Engine::Engine(std::shared_ptr<Device> device, std::vector<const Design*> designs)
+    : state_(std::make_unique<State>(std::move(device), std::move(designs))) {}
+
+Engine::Engine(Engine&&) noexcept = default;
+Engine& Engine::operator=(Engine&&) noexcept = default;
+Engine::~Engine() = default;
+
+void Engine::pass(Depth depth, std::span<const Request> requests, std::span<Totals> totals) {
+  if (!requests.empty()) state_->pass(depth, requests, totals, nullptr);
+}
+
+Totals Engine::pass(Depth depth, std::span<const double> theta, SubjectResults* subjects) {
+  const Request request{0, theta};
+  Totals totals;
+  state_->pass(depth, {&request, 1}, {&totals, 1}, subjects);
+  return totals;
+}
+
+Solver Engine::solver(int design) const { return state_->solver(design); }
+
+}  // namespace tailgp

@@ -1,0 +1,174 @@
+#include "engine/large_subject.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "backend/memory_budget.hpp"
+#include "math/real.hpp"
+#include "tailgp/error.hpp"
+
+namespace tailgp {
+namespace {
+
+/// Triangular products are GEMMs over strips. Narrow ones waste less on the triangle, and wide ones run faster.
+std::int64_t strip_width(std::int64_t size) { return std::clamp<std::int64_t>(size / 128 * 8, 96, 512); }
+
+}  // namespace
+
+LargeSubject::LargeSubject(Device& device)
+    : device_(device),
+      lines_(device),
+      first_matrix_(device),
+      second_matrix_(device),
+      third_matrix_(device),
+      strips_(device),
+      traces_(device) {}
+
+void LargeSubject::check_memory(const Device& device, std::int64_t size) {
+  if (size <= kLargestFused) return;
+  const double bytes = 2.0 * sizeof(double) * static_cast<double>(size + 16) * static_cast<double>(size + 16);
+  const auto available = static_cast<double>(device.available_memory());
+  if (bytes <= available) return;
+  throw InputError(fmt::format(
+      "A subject of {} observations needs {} for the dense solver, and the {} backend has {}. If the rows are several "
+      "curves, name the column that tells them apart (--subject). Otherwise use the Vecchia approximation (--solver "
+      "vecchia) or, on one input, matern12, matern32 or matern52, whose exact solver needs little memory.",
+      size, size_in_words(bytes), device.name(), size_in_words(available)));
+}
+
+void LargeSubject::evaluate(const Pass& pass, const Item& item) {
+  factor(pass, item);
+  Blas& blas = device_.blas();
+  const Depth depth = pass.record.depth;
+  const Vectors& vectors = job_.vectors;
+  MatrixView inverse;
+  for (int copy = 0; copy < item.copies; ++copy) {
+    job_.block = pass.batch.block_of(item, copy);
+    job_.record = pass.record_of(item, copy);
+    run(Step::load_data);
+    blas.solve(Side::left, lower_, Transpose::no, columns(vectors.data()));
+    run(Step::record_whitened);
+    if (pass.record.has_gradient()) {
+      blas.solve(Side::left, lower_, Transpose::yes, columns(vectors.solved));
+      if (depth == Depth::curvature) {
+        device_.launch(job_.at(Step::multiply_by_derivatives), job_.cells.tiles);
+        blas.solve(Side::left, lower_, Transpose::no, columns(vectors.derivatives()));
+      }
+      if (depth == Depth::information && copy == 0) record_information();
+      if (depth == Depth::information) {
+        const int count = pass.record.trace_count;
+        run(Step::record_traces, {traces_.data(), count, count, count});
+      }
+      if (copy == 0) {
+        inverse = item.copies == 1 ? lower_ : square_matrix(third_matrix_);
+        square(inverse);
+      }
+      run(Step::contract, inverse);
+    }
+    run(Step::record_rest);
+  }
+}
+
+void LargeSubject::factor(const Pass& pass, const Item& item) {
+  lay_out(pass, item);
+  lower_ = square_matrix(first_matrix_);
+  run(Step::load_covariates);
+  run(Step::assemble, lower_);
+  if (!device_.blas().cholesky(lower_)) device_.copy(lower_.data, &math::kNotANumber, sizeof(double));
+  run(Step::read_diagonal, lower_);
+}
+
+MatrixView LargeSubject::invert() {
+  // Substitution, a strip of rows at a time. Nearly all of its work is in GEMMs, unlike the vendors' own inverse.
+  Blas& blas = device_.blas();
+  const MatrixView w = square_matrix(second_matrix_);
+  set_identity(w, 0);
+  for (std::int64_t first = 0; first < w.rows; first += strip_width(w.rows)) {
+    const std::int64_t height = std::min(strip_width(w.rows), w.rows - first);
+    const std::int64_t end = first + height;
+    const MatrixView strip = w.block(first, 0, height, end);
+    blas.solve(Side::left, lower_.block(first, first, height, height), Transpose::no, strip);
+    if (end == w.rows) break;
+    blas.multiply(-1, lower_.block(end, first, w.rows - end, height), Transpose::no, strip, Transpose::no, 1,
+                  w.block(end, 0, w.rows - end, end));
+  }
+  return w;
+}
+
+void LargeSubject::square(MatrixView inverse) {
+  const MatrixView w = invert();
+  for (std::int64_t first = 0; first < w.rows; first += strip_width(w.rows)) {
+    const std::int64_t height = std::min(strip_width(w.rows), w.rows - first);
+    const std::int64_t below = w.rows - first;
+    device_.blas().multiply(1, w.block(first, first, below, height), Transpose::yes,
+                            w.block(first, 0, below, first + height), Transpose::no, 0,
+                            inverse.block(first, 0, height, first + height));
+  }
+}
+
+/// Each strip of rows of the lower triangle of L^-1 Sigma_j L^-T is laid out as one long column. The Gram matrix of
+/// these columns is the strip's share of the traces.
+void LargeSubject::record_information() {
+  Blas& blas = device_.blas();
+  const std::int64_t size = lower_.rows;
+  const std::int64_t count = job_.pass.record.trace_count;
+  const std::int64_t most = std::min<std::int64_t>(2 * strip_width(size), 512);
+  strips_.reserve((count + 1) * most * size);
+  const MatrixView traces{traces_.reserve(count * count), count, count, count};
+  for (std::int64_t first = 0; first < size; first += most) {
+    const std::int64_t height = std::min(most, size - first);
+    const std::int64_t end = first + height;
+    const MatrixView l = lower_.block(0, 0, end, end);
+    const MatrixView derivative = square_matrix(second_matrix_).block(0, 0, end, end);
+    const MatrixView all{strips_.data(), height * end, count, height * end};
+    const auto strip = [&](std::int64_t j) { return MatrixView{all.data + j * all.stride, height, end, height}; };
+    set_identity(strip(count), first);
+    blas.solve(Side::right, l, Transpose::no, strip(count));
+    for (int j = 0; j < count; ++j) {
+      run(Step::derivative, derivative, j);
+      blas.multiply(1, strip(count), Transpose::no, derivative, Transpose::no, 0, strip(j));
+      blas.solve(Side::right, l, Transpose::yes, strip(j));
+    }
+    const MatrixView diagonal = all.block(height * first, 0, height * height, count);
+    blas.multiply(2, all, Transpose::yes, all, Transpose::no, first == 0 ? 0 : 1, traces);
+    blas.multiply(-1, diagonal, Transpose::yes, diagonal, Transpose::no, 1, traces);
+  }
+}
+
+void LargeSubject::lay_out(const Pass& pass, const Item& item) {
+  const ModelCode& model = pass.batch.model;
+  const int tiles = tiles_for(item.size);
+  const auto take = [&](Arena arena) {
+    const LineSource lines{arena, 8 * tiles};
+    job_ = {pass,
+            pass.batch.set_of(item),
+            item.data,
+            nullptr,
+            Cells::take(lines, model.layout, item.size, tiles),
+            Vectors::take(lines, model, pass.record, LargePassJob::regions(tiles))};
+    return arena.used;
+  };
+  take({lines_.reserve(take({}))});
+}
+
+void LargeSubject::run(Step step, MatrixView matrix, int argument) {
+  const int count = step < Step::assemble ? 1 : LargePassJob::regions(static_cast<int>(matrix.rows / 8));
+  device_.launch(job_.at(step, matrix, argument), count);
+}
+
+MatrixView LargeSubject::square_matrix(Buffer<double>& buffer) const {
+  const std::int64_t size = std::int64_t{8} * job_.cells.tiles;
+  const std::int64_t stride = size | 8;  // a multiple of a power of two would put all columns in a few cache sets
+  return {buffer.reserve(size * stride), size, size, stride};
+}
+
+MatrixView LargeSubject::columns(Lines lines) const { return {lines.data, lower_.rows, lines.count, lines.stride}; }
+
+/// The rows of the identity from `first_cell` on.
+void LargeSubject::set_identity(MatrixView matrix, std::int64_t first_cell) {
+  device_.clear(matrix.data, matrix.stride * matrix.columns * sizeof(double));
+  run(Step::set_diagonal, matrix.block(0, first_cell, matrix.rows, matrix.rows), static_cast<int>(first_cell));
+}
+
+}  // namespace tailgp

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <compare>
+
+#include "design/design.hpp"
+
+namespace tailgp {
+
+/// Resolves Solver::automatic, from the design alone. Throws if the model names a solver that cannot compute it.
+Solver solver_for(const Design& design);
+
+/// The items of one class go into one launch.
+struct SizeClass {
+  Solver solver;
+  int bound;    ///< no item is larger
+  bool shared;  ///< each item is several subjects
+
+  auto operator<=>(const SizeClass&) const = default;
+};
+
+SizeClass class_of(Solver solver, int size, int copies);
+
+}  // namespace tailgp

@@ -1,0 +1,152 @@
+// Sigma = L L', U = L^-T and Sigma^-1 = U U', on matrices of tiles. Every tile adds its products in ascending order, so
+// no result depends on the size of the blocks or on which member of the team computes it.
+#pragma once
+
+#include "math/elementary.hpp"
+#include "target/products.hpp"
+#include "tile/diagonal.hpp"
+#include "tile/matrices.hpp"
+
+namespace tailgp::TAILGP_TARGET {
+
+/// Finishes block (i, k) of x L^-T, once it holds the updates from all columns before k.
+template <int kBlock, class X, class L>
+TAILGP_TILE void solve_block(X& x, int i, int k, L& l, const Pivots* pivots) {
+  TAILGP_UNROLL
+  for (int v = 0; v < kBlock; ++v) {
+    TAILGP_UNROLL
+    for (int u = 0; u < kBlock; ++u) {
+      multiply<1, Update::subtract>(x, i + u, k + v, x, l, k, k + v);
+      solve(x(i + u, k + v), pivots[k + v]);
+    }
+  }
+}
+
+template <int kBlock, class L>
+TAILGP_TILE void factor_block(L& l, int k, Pivots* pivots, double* squares) {
+  TAILGP_UNROLL
+  for (int v = 0; v < kBlock; ++v) {
+    TAILGP_UNROLL
+    for (int u = v; u < kBlock; ++u) {
+      multiply<1, Update::subtract>(l, k + u, k + v, l, l, k, k + v);
+      if (u == v) {
+        eliminate(l(k + v, k + v), pivots[k + v], squares + 8 * (k + v));
+      } else {
+        solve(l(k + u, k + v), pivots[k + v]);
+      }
+    }
+  }
+}
+
+/// Overwrites Sigma with L. `squares` gets the squares of its diagonal.
+template <class Team, class L>
+TAILGP_TILE void factor(Team team, L& l, Pivots* pivots, double* squares) {
+  constexpr int kBlock = Team::kBlock;
+  TAILGP_UNROLL_TILES
+  for (int k = 0; k < l.tiles(); k += kBlock) {
+    TAILGP_UNROLL_TILES
+    for (int i = k; i < l.tiles(); i += kBlock) {
+      if (!team.takes((i - k) / kBlock)) continue;
+      multiply<kBlock, Update::subtract>(l, i, k, l, l, 0, k);
+      if (i == k) factor_block<kBlock>(l, k, pivots, squares);
+    }
+    team.sync();
+    TAILGP_UNROLL_TILES
+    for (int i = k + kBlock; i < l.tiles(); i += kBlock) {
+      if (team.takes((i - k) / kBlock)) solve_block<kBlock>(l, i, k, l, pivots);
+    }
+    team.sync();
+  }
+}
+
+/// log|Sigma|, or NaN if the factorisation failed. Mantissas and exponents are kept apart, since the plain product of
+/// the squares leaves the range of a double.
+TAILGP_TILE double log_determinant(const double* squares, int tiles) {
+  Real mantissas[kSlices];
+  Real exponents[kSlices];
+  TAILGP_UNROLL
+  for (int s = 0; s < kSlices; ++s) {
+    mantissas[s] = splat(1);
+    exponents[s] = Real{};
+    TAILGP_ROLLED
+    for (int k = 0; k < tiles; ++k) {
+      const Real product = mantissas[s] * down(squares + 8 * k, s);
+      const Real poison = product >= 0x1p-1022 ? product * 0.0 : splat(math::kNotANumber);
+      mantissas[s] = math::mantissa_of(product);
+      exponents[s] += math::exponent_of(product) + poison;
+    }
+  }
+  return math::fma(reduce_rows(exponents, [](auto a, auto b) { return a + b; }), math::kLog2,
+                   math::log(reduce_rows(mantissas, [](auto a, auto b) { return a * b; })));
+}
+
+/// Replaces each line x by L^-1 x.
+template <class Team, class L>
+TAILGP_TILE void whiten(Team team, Lines lines, L& l, const Pivots* pivots) {
+  for_each_strip(team, lines, [&](auto strip) {
+    TAILGP_UNROLL_TILES
+    for (int k = 0; k < l.tiles(); ++k) {
+      strip.load(k);
+      TAILGP_UNROLL_TILES
+      for (int j = 0; j < k; ++j) strip.template multiply<Update::subtract>(j, l(k, j));
+      strip.solve(pivots[k]);
+      strip.store(k);
+    }
+  });
+  team.sync();
+}
+
+/// U solves U L' = diag(live), so it is zero in the padding. Its rows are independent of each other.
+template <class Team, class U, class L>
+TAILGP_TILE void invert(Team team, U& upper, L& l, const Pivots* pivots, const double* live) {
+  constexpr int kBlock = Team::kBlock;
+  TAILGP_UNROLL_TILES
+  for (int k = 0; k < l.tiles(); k += kBlock) {
+    TAILGP_UNROLL_TILES
+    for (int i = 0; i <= k; i += kBlock) {
+      if (!team.takes(i / kBlock)) continue;
+      TAILGP_UNROLL
+      for (int e = 0; e < kBlock * kBlock; ++e) {
+        const int row = i + e / kBlock;
+        const int column = k + e % kBlock;
+        TAILGP_EACH_ENTRY (s, c) upper(row, column).at[s][c] = Real{};
+        if (row == column) add_diagonal(upper(row, row), live + 8 * row);
+      }
+      multiply<kBlock, Update::subtract>(upper, i, k, upper, l, i, k);
+      solve_block<kBlock>(upper, i, k, l, pivots);
+    }
+  }
+  team.sync();
+}
+
+/// Replaces each whitened line L^-1 x by Sigma^-1 x.
+template <class Team, class U>
+TAILGP_TILE void solve_back(Team team, Lines lines, U& upper) {
+  for_each_strip(team, lines, [&](const auto zero) {
+    TAILGP_UNROLL_TILES
+    for (int i = 0; i < upper.tiles(); ++i) {
+      auto strip = zero;
+      TAILGP_UNROLL_TILES
+      for (int k = i; k < upper.tiles(); ++k) strip.template multiply<Update::add>(k, upper(i, k));
+      strip.store(i);
+    }
+  });
+  team.sync();
+}
+
+/// The lower triangle of Sigma^-1, with its diagonal tiles whole.
+template <class Team, class S, class U>
+TAILGP_TILE void square(Team team, S& inverse, U& upper) {
+  constexpr int kBlock = Team::kBlock;
+  int turn = 0;
+  TAILGP_UNROLL_TILES
+  for (int i = 0; i < upper.tiles(); i += kBlock) {
+    TAILGP_UNROLL_TILES
+    for (int j = 0; j <= i; j += kBlock) {
+      if (team.takes(turn++)) multiply<kBlock, Update::assign>(inverse, i, j, upper, upper, i, upper.tiles());
+    }
+  }
+  team.sync();
+}
+
+}  // namespace tailgp::TAILGP_TARGET

@@ -1,0 +1,104 @@
+// One factor of the kernel, on one tile.
+#pragma once
+
+#include "model/shapes.hpp"
+#include "tile/cells.hpp"
+
+namespace tailgp::TAILGP_TARGET {
+
+/// A model at one parameter set.
+struct Covariance {
+  const ModelCode& model;
+  const double* set;
+
+  TAILGP_TILE double parameter(int index) const { return set[model.layout.fixed + index]; }
+  TAILGP_TILE double rate(int index) const { return set[model.rate_start() + index]; }
+  TAILGP_TILE double unit(int walked) const { return set[model.unit_start() + walked_to_psi(model.layout, walked)]; }
+};
+
+/// Tile (i, j) of the matrix between two sets of cells.
+struct Place {
+  const Cells& rows;
+  int i;
+  const Cells& columns;
+  int j;
+};
+
+/// Correlation, for a tile. With a scale for each input, `by_scale` is divided by r^2: times one input's part of r^2,
+/// it is the derivative for that input.
+struct Correlations {
+  Tile value, by_scale, by_extra;
+};
+
+/// The difference in one of a factor's inputs, in units of its scale. Subtracting first keeps a large offset harmless.
+class Lag {
+ public:
+  TAILGP_TILE Lag(const Covariance& covariance, const FactorCode& factor, int which, const Place& place)
+      : rows_(line(place.rows.inputs, factor.inputs[which]) + 8 * place.i),
+        columns_(line(place.columns.inputs, factor.inputs[which]) + 8 * place.j),
+        rate_(covariance.rate(factor.first_parameter + (factor.scales > 1 ? which : 0))) {}
+
+  TAILGP_TILE Real operator()(int s, int c) const { return (down(rows_, s) - across(columns_, c)) * rate_; }
+
+ private:
+  const double* rows_;
+  const double* columns_;
+  double rate_;
+};
+
+template <class Shape>
+TAILGP_TILE void put(Correlations& out, int s, int c, const Correlation<Real>& at) {
+  out.value.at[s][c] = at.value;
+  out.by_scale.at[s][c] = at.by_scale;
+  if constexpr (Shape::kTraits.extra != nullptr) out.by_extra.at[s][c] = at.by_extra;
+}
+
+template <class Shape>
+TAILGP_STEP void correlate_one_input(Correlations& out, const Lag lag, ShapeArguments arguments) {
+  TAILGP_EACH_ENTRY (s, c) {
+    const Real r = math::abs(lag(s, c));
+    put<Shape>(out, s, c, Shape::at(r, r * r, arguments));
+  }
+}
+
+/// `out.value` holds the squared distances on entry, or the inner products for a shape of those.
+template <class Shape>
+TAILGP_STEP void correlate_in_place(Correlations& out, ShapeArguments arguments) {
+  TAILGP_EACH_ENTRY (s, c) {
+    const Real given = out.value.at[s][c];
+    if constexpr (Shape::kTraits.scale == nullptr) {
+      put<Shape>(out, s, c, Shape::at(given, given, arguments));
+    } else {
+      put<Shape>(out, s, c, Shape::at(math::sqrt(given), given, arguments));
+    }
+  }
+}
+
+TAILGP_TILE void correlate(Correlations& out, const Covariance& covariance, const FactorCode& factor,
+                           const Place& place) {
+  const ShapeArguments arguments{factor.has_extra ? covariance.parameter(factor.first_parameter + factor.scales) : 0,
+                                 factor.table};
+  if (factor.input_count == 1 && factor.scales == 1) {
+    const Lag lag(covariance, factor, 0, place);
+    return Shapes::visit(factor.shape, [&](auto shape) { correlate_one_input<decltype(shape)>(out, lag, arguments); });
+  }
+  Tile sum{};
+  TAILGP_ROLLED
+  for (int which = 0; which < factor.input_count; ++which) {
+    if (factor.scales == 0) {
+      const int input = factor.inputs[which];
+      add_outer_products<Update::add>(sum, some(place.rows.inputs, input, 1), place.i,
+                                      some(place.columns.inputs, input, 1), place.j);
+    } else {
+      const Lag lag(covariance, factor, which, place);
+      TAILGP_EACH_ENTRY (s, c) sum.at[s][c] = math::fma(lag(s, c), lag(s, c), sum.at[s][c]);
+    }
+  }
+  out.value = sum;
+  Shapes::visit(factor.shape, [&](auto shape) { correlate_in_place<decltype(shape)>(out, arguments); });
+  if (factor.scales > 1) {
+    TAILGP_EACH_ENTRY (s, c) out.by_scale.at[s][c] /= math::at_least(sum.at[s][c], 0x1p-1000);
+  }
+}
+
+}  // namespace tailgp::TAILGP_TARGET

@@ -1,0 +1,59 @@
+// The Cholesky factor of one tile, and substitution with it. Multiplying by the factor's explicit inverse would be
+// shorter, but on clustered times with little noise it loses seven digits that substitution keeps.
+#pragma once
+
+#include "tile/entries.hpp"
+
+namespace tailgp::TAILGP_TARGET {
+
+/// Adds multiples of column k to the columns after it.
+TAILGP_TILE void sweep(Tile& x, int slice, int k, const Pivots& pivots) {
+  const Real source = column(x, k, slice);
+  TAILGP_UNROLL_ENTRIES
+  for (int c = 0; c < kColumns; ++c) {
+    if (column_of(c) > k) x.at[slice][c] = math::fma(source, across(pivots.multipliers[k], c), x.at[slice][c]);
+  }
+}
+
+/// x = x L^-T
+TAILGP_STEP void solve(Tile& x, const Pivots& pivots) {
+  Tile work = x;
+  TAILGP_UNROLL_ENTRIES
+  for (int s = 0; s < kSlices; ++s) {
+    TAILGP_UNROLL_ENTRIES
+    for (int k = 0; k < 7; ++k) sweep(work, s, k, pivots);
+    TAILGP_UNROLL_ENTRIES
+    for (int c = 0; c < kColumns; ++c) x.at[s][c] = work.at[s][c] * across(pivots.scale, c);
+  }
+}
+
+/// Overwrites a's lower triangle with its Cholesky factor L and the rest with zeros. `squares` gets the squares of L's
+/// diagonal; one that is not positive marks a failure.
+TAILGP_STEP void eliminate(Tile& a, Pivots& pivots, double* squares) {
+  constexpr int kRowsInSlice = 8 / kSlices;
+  Tile work = a;
+  Real diagonal[kSlices] = {};
+  TAILGP_UNROLL_ENTRIES
+  for (int k = 0; k < 8; ++k) {
+    const Real pivot = splat(entry(work, k, k));
+    diagonal[k / kRowsInSlice] = row_of(k / kRowsInSlice) == k ? pivot : diagonal[k / kRowsInSlice];
+    if (k == 7) break;
+    TAILGP_UNROLL_ENTRIES
+    for (int s = (k + 1) / kRowsInSlice; s < kSlices; ++s) {
+      const Real multiplier = -column(work, k, s) / pivot;
+      store_down(pivots.multipliers[k], s, row_of(s) > k ? multiplier : Real{});
+    }
+    sync_tile();
+    TAILGP_UNROLL_ENTRIES
+    for (int s = (k + 1) / kRowsInSlice; s < kSlices; ++s) sweep(work, s, k, pivots);
+  }
+  TAILGP_UNROLL_ENTRIES
+  for (int s = 0; s < kSlices; ++s) {
+    store_down(squares, s, diagonal[s]);
+    store_down(pivots.scale, s, 1.0 / math::sqrt(diagonal[s]));
+  }
+  sync_tile();
+  TAILGP_EACH_ENTRY (s, c) a.at[s][c] = row_of(s) >= column_of(c) ? work.at[s][c] * across(pivots.scale, c) : Real{};
+}
+
+}  // namespace tailgp::TAILGP_TARGET

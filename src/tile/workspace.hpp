@@ -1,0 +1,90 @@
+// The vectors that a subject's pass works on. The host lays them out for a large subject, and a team for a small one.
+#pragma once
+
+#include "jobs/batch.hpp"
+#include "jobs/record.hpp"
+#include "tile/arena.hpp"
+#include "tile/pivots.hpp"
+
+namespace tailgp {
+
+/// How many tiles cover `size` cells.
+TAILGP_INLINE int tiles_for(int size) { return (size + 7) / 8; }
+
+TAILGP_INLINE double* line(Lines lines, int index) { return lines.data + std::int64_t{index} * lines.stride; }
+
+/// `count` of the lines, from `first` on.
+TAILGP_INLINE Lines some(Lines lines, int first, int count) { return {line(lines, first), count, lines.stride}; }
+
+/// Takes lines one after the other from an arena.
+struct LineSource {
+  Arena& arena;
+  int stride;
+
+  TAILGP_INLINE Lines take(int count) const { return {arena.take(std::size_t(count) * stride), count, stride}; }
+};
+
+/// A subject's cells, copied into the padded lines from which its covariance is made.
+struct Cells {
+  int size;
+  int tiles;  ///< with the padding
+  Lines inputs, random, indicators;
+  Lines random_loadings;  ///< Z D
+  Lines output_loadings;  ///< the indicators times A
+  double* noise;          ///< with the known errors; 1 in the padding
+  double* live;           ///< 1 for a cell, 0 in the padding
+
+  TAILGP_INLINE static Cells take(LineSource lines, const Layout& layout, int size, int tiles) {
+    return {size,
+            tiles,
+            lines.take(layout.inputs),
+            lines.take(layout.random),
+            lines.take(layout.indicators()),
+            lines.take(layout.random),
+            lines.take(layout.indicators()),
+            lines.take(1).data,
+            lines.take(1).data};
+  }
+};
+
+/// D's derivatives have low rank. The other covariance parameters are "walked": their derivatives are made tile by
+/// tile. They are numbered as in psi, with the noises moved up into D's place.
+TAILGP_INLINE int walked_count(const Layout& layout) { return layout.random_start() + layout.outputs; }
+
+TAILGP_INLINE int walked_to_psi(const Layout& layout, int walked) {
+  return walked < layout.random_start() ? walked : walked + Layout::triangle(layout.random);
+}
+
+struct Vectors {
+  /// The residual, then as many of Z's columns, X's columns and the vectors Sigma_j alpha as the depth needs. Each is
+  /// replaced by L^-1 times itself.
+  Lines whitened;
+  int random_count, fixed_count;
+  Lines solved;           ///< alpha, then under REML the columns of Sigma^-1 X R'
+  double* squares;        ///< of L's diagonal
+  double* random_scores;  ///< Z' alpha
+  double* partial_sums;   ///< for each region of Sigma, each walked parameter's trace and quadratic form
+
+  TAILGP_INLINE static Vectors take(LineSource lines, const ModelCode& model, const Record& record, int regions) {
+    const Layout& layout = model.layout;
+    const bool restricted = model.restricted && record.has_gradient();
+    const int random = record.has_gradient() ? layout.random : 0;
+    const int fixed = record.matrix_rows > 0 || restricted ? layout.fixed : 0;
+    const int derivatives = record.depth == Depth::curvature ? layout.covariance_parameters() : 0;
+    return {lines.take(1 + random + fixed + derivatives),
+            random,
+            fixed,
+            lines.take(restricted ? 1 + fixed : 1),
+            lines.take(1).data,
+            lines.arena.take(random),
+            lines.arena.take(std::size_t(regions) * 2 * walked_count(layout))};
+  }
+
+  TAILGP_INLINE Lines data() const { return some(whitened, 0, 1 + random_count + fixed_count); }
+  TAILGP_INLINE Lines random() const { return some(whitened, 1, random_count); }
+  TAILGP_INLINE Lines fixed() const { return some(whitened, 1 + random_count, fixed_count); }
+  TAILGP_INLINE Lines derivatives() const { return some(whitened, data().count, whitened.count - data().count); }
+  TAILGP_INLINE Lines restriction() const { return some(solved, 1, solved.count - 1); }
+};
+
+}  // namespace tailgp
