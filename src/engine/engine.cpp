@@ -10,7 +10,7 @@
 #include "engine/plan.hpp"
 #include "engine/resident_model.hpp"
 #include "family/family.hpp"
-#include "math/real.hpp"
+#include "math/elementary.hpp"
 #include "numerics/linear_algebra.hpp"
 
 namespace tailgp {

@@ -14,5 +14,5 @@
 #define TAILGP_ROLLED _Pragma("unroll 1")
 #else
 #define TAILGP_UNROLL _Pragma("GCC unroll 32")
-#define TAILGP_ROLLED _Pragma("GCC unroll 1")
+#define TAILGP_ROLLED
 #endif

@@ -6,7 +6,7 @@
 namespace tailgp::TAILGP_TARGET {
 
 TAILGP_TILE void multiply_entries(Tile& out, const Tile& a, const Tile& b) {
-  TAILGP_EACH_ENTRY (s, c) out.at[s][c] = a.at[s][c] * b.at[s][c];
+  TAILGP_EACH_ENTRY(s, c) out.at[s][c] = a.at[s][c] * b.at[s][c];
 }
 
 /// The entry of A for each pair of cells.
@@ -22,10 +22,8 @@ TAILGP_TILE void signal_tile(Tile& out, const Covariance& covariance, const Plac
   Tile sum{};
   TAILGP_ROLLED
   for (int f = 0; f < model.factor_count;) {
-    const Real variance = splat(covariance.parameter(model.factors[f].variance));
     const int last = f + model.factors[f].term_size - 1;
-    Tile product;
-    TAILGP_EACH_ENTRY (s, c) product.at[s][c] = variance;
+    Tile product = filled(covariance.parameter(model.factors[f].variance));
     TAILGP_ROLLED
     for (; f <= last; ++f) {
       Correlations fresh;
@@ -34,7 +32,7 @@ TAILGP_TILE void signal_tile(Tile& out, const Covariance& covariance, const Plac
       if (f < last) {
         multiply_entries(product, product, factor.value);
       } else {
-        TAILGP_EACH_ENTRY (s, c) sum.at[s][c] = math::fma(product.at[s][c], factor.value.at[s][c], sum.at[s][c]);
+        TAILGP_EACH_ENTRY(s, c) sum.at[s][c] = math::fma(product.at[s][c], factor.value.at[s][c], sum.at[s][c]);
       }
     }
   }
@@ -48,7 +46,7 @@ TAILGP_TILE void sigma_tile(Tile& out, const Covariance& covariance, const Cells
                             Correlations* kept) {
   signal_tile(out, covariance, {cells, i, cells, j}, kept);
   if (8 * i + 8 > cells.size) {
-    TAILGP_EACH_ENTRY (s, c) out.at[s][c] *= down(cells.live + 8 * i, s) * across(cells.live + 8 * j, c);
+    TAILGP_EACH_ENTRY(s, c) out.at[s][c] *= down(cells.live + 8 * i, s) * across(cells.live + 8 * j, c);
   }
   if (i == j) add_diagonal(out, cells.noise + 8 * i);
 }

@@ -38,56 +38,65 @@ TAILGP_TILE void each_factor_derivative(const Covariance& covariance, const Fact
     for (int which = 0; which < factor.scales; ++which) {
       const Lag lag(covariance, factor, which, place);
       Tile tile;
-      TAILGP_EACH_ENTRY (s, c) tile.at[s][c] = lag(s, c) * lag(s, c) * own.by_scale.at[s][c];
+      TAILGP_EACH_ENTRY(s, c) tile.at[s][c] = lag(s, c) * lag(s, c) * own.by_scale.at[s][c];
       use(factor.first_parameter + which, tile);
     }
   }
   if (factor.has_extra) use(factor.first_parameter + factor.scales, own.by_extra);
 }
 
-/// Calls use(parameter, tile) for the kernel's parameters and the entries of A.
+/// The product rule, for the term whose factors begin at `first`. A is one more factor of every term.
 template <class Use>
-TAILGP_TILE void each_kernel_derivative(const Covariance& covariance, const Place& place, const Correlations* kept,
-                                        Use use) {
+TAILGP_STEP void each_product_derivative(const Covariance& covariance, int first, const Place& place,
+                                         const Correlations* kept, Use& use) {
   const ModelCode& model = covariance.model;
-  const bool several = model.layout.outputs > 1;
-  int first = 0;
+  const int count = model.factors[first].term_size;
   TAILGP_ROLLED
-  for (int f = 0; f < model.factor_count; ++f) {
-    const FactorCode& factor = model.factors[f];
-    if (f == first + model.factors[first].term_size) first = f;
-    const bool alone = factor.term_size == 1 && !several;
-    // The term's other factors come first, so that the loop ends with this one's correlations at hand.
-    Tile others;
-    if (!alone)
-      TAILGP_EACH_ENTRY (s, c) others.at[s][c] = splat(1);
-    Correlations fresh;
+  for (int own = 0; own < count; ++own) {
+    Tile others = filled(1);
+    Correlations fresh{};
+    // The other factors come first, so that the loop ends with this one's correlations at hand.
     TAILGP_ROLLED
-    for (int step = 1; step <= factor.term_size; ++step) {
-      const int g = f + step - (f + step >= first + factor.term_size ? factor.term_size : 0);
-      if (kept == nullptr) correlate(fresh, covariance, model.factors[g], place);
-      if (g != f) multiply_entries(others, others, kept != nullptr ? kept[g].value : fresh.value);
+    for (int step = 1; step <= count; ++step) {
+      const int f = first + (own + step) % count;
+      if (kept == nullptr) correlate(fresh, covariance, model.factors[f], place);
+      if (step < count) multiply_entries(others, others, kept != nullptr ? kept[f].value : fresh.value);
     }
-    const Correlations& own = kept != nullptr ? kept[f] : fresh;
-    if (alone) {
-      use(factor.variance, own.value);
-      each_factor_derivative(covariance, factor, place, own, use);
-      continue;
-    }
-    Tile tile;
-    if (several) {
-      TAILGP_EACH_ENTRY (s, c) {
-        tile.at[s][c] = others.at[s][c] * own.value.at[s][c] * covariance.parameter(factor.variance);
-      }
-      if (f == first) each_output_derivative(model.layout, place, tile, use);
+    const FactorCode& factor = model.factors[first + own];
+    const Correlations& correlations = kept != nullptr ? kept[first + own] : fresh;
+    Tile tile = filled(covariance.parameter(factor.variance));
+    if (model.layout.outputs > 1) {
+      multiply_entries(tile, tile, others);
+      multiply_entries(tile, tile, correlations.value);
+      if (own == 0) each_output_derivative(model.layout, place, tile, use);
       multiply_entries(others, others, between_outputs(place));
     }
     const auto use_with_others = [&](int parameter, const Tile& derivative) {
       multiply_entries(tile, others, derivative);
       use(parameter, tile);
     };
-    if (f == first) use_with_others(factor.variance, own.value);
-    each_factor_derivative(covariance, factor, place, own, use_with_others);
+    if (own == 0) use_with_others(factor.variance, correlations.value);
+    each_factor_derivative(covariance, factor, place, correlations, use_with_others);
+  }
+}
+
+/// Calls use(parameter, tile) for the kernel's parameters and the entries of A.
+template <class Use>
+TAILGP_TILE void each_kernel_derivative(const Covariance& covariance, const Place& place, const Correlations* kept,
+                                        Use& use) {
+  const ModelCode& model = covariance.model;
+  TAILGP_ROLLED
+  for (int f = 0; f < model.factor_count; f += model.factors[f].term_size) {
+    const FactorCode& factor = model.factors[f];
+    if (factor.term_size > 1 || model.layout.outputs > 1) {
+      each_product_derivative(covariance, f, place, kept, use);
+      continue;
+    }
+    Correlations fresh;
+    if (kept == nullptr) correlate(fresh, covariance, factor, place);
+    const Correlations& correlations = kept != nullptr ? kept[f] : fresh;
+    use(factor.variance, correlations.value);
+    each_factor_derivative(covariance, factor, place, correlations, use);
   }
 }
 

@@ -14,8 +14,14 @@ namespace tailgp::TAILGP_TARGET {
 
 TAILGP_TILE Real splat(double value) { return math::splat<Real>(value); }
 
+TAILGP_TILE Tile filled(double value) {
+  Tile tile;
+  TAILGP_EACH_ENTRY(s, c) tile.at[s][c] = splat(value);
+  return tile;
+}
+
 TAILGP_TILE void add_diagonal(Tile& tile, const double* diagonal) {
-  TAILGP_EACH_ENTRY (s, c) tile.at[s][c] += row_of(s) == column_of(c) ? down(diagonal, s) : Real{};
+  TAILGP_EACH_ENTRY(s, c) tile.at[s][c] += row_of(s) == column_of(c) ? down(diagonal, s) : Real{};
 }
 
 /// Updates the tile by tile (i, j) of left' right, which is a sum of outer products of lines.
@@ -23,7 +29,7 @@ template <Update kUpdate>
 TAILGP_TILE void add_outer_products(Tile& tile, Lines left, int i, Lines right, int j) {
   TAILGP_ROLLED
   for (int r = 0; r < left.count; ++r) {
-    TAILGP_EACH_ENTRY (s, c) {
+    TAILGP_EACH_ENTRY(s, c) {
       const Real x = down(line(left, r) + 8 * i, s);
       tile.at[s][c] = math::fma(kUpdate == Update::subtract ? -x : x, across(line(right, r) + 8 * j, c), tile.at[s][c]);
     }
@@ -36,11 +42,11 @@ struct Sums {
 
   /// Adds the entries of a * b.
   TAILGP_TILE void add(const Tile& a, const Tile& b) {
-    TAILGP_EACH_ENTRY (s, c) at[s][c / 2] = math::fma(a.at[s][c], b.at[s][c], at[s][c / 2]);
+    TAILGP_EACH_ENTRY(s, c) at[s][c / 2] = math::fma(a.at[s][c], b.at[s][c], at[s][c / 2]);
   }
 
   TAILGP_TILE void double_up() {
-    TAILGP_EACH_ENTRY (s, c) at[s][c / 2] *= c % 2 == 0 ? 2.0 : 1.0;
+    TAILGP_EACH_ENTRY(s, c) at[s][c / 2] *= c % 2 == 0 ? 2.0 : 1.0;
   }
 
   TAILGP_TILE double total() const {

@@ -13,7 +13,7 @@
 #ifdef __AVX2__
 #define TAILGP_UNROLL_ENTRIES TAILGP_UNROLL
 #else
-#define TAILGP_UNROLL_ENTRIES TAILGP_ROLLED
+#define TAILGP_UNROLL_ENTRIES
 #endif
 
 namespace tailgp::TAILGP_TARGET {
