@@ -35,8 +35,8 @@ struct Evaluation {
 /// entry off the diagonal stands for both of its places. Values that the model holds have their entries too, and what
 /// the vector says counts.
 ///
-/// A vector of the wrong length throws InputError. A value outside its range, or a covariance that is not positive
-/// definite, gives NaN in every result, so that an optimiser can step back.
+/// A vector of the wrong length throws InputError. A value outside its range, or a subject's covariance that is not
+/// positive definite, gives NaN in every result, so that an optimiser can step back.
 class TAILGP_API Likelihood {
  public:
   Likelihood(const Model& model, const Table& table, const Context& context = {});
@@ -52,7 +52,7 @@ class TAILGP_API Likelihood {
   /// Observed values in use; rows with a missing value are left out.
   std::int64_t observations() const;
 
-  /// Throws InputError unless the parameters have the model's form.
+  /// Throws InputError unless the parameters have the model's form. What the model holds may be left empty.
   std::vector<double> flatten(const Parameters& parameters) const;
   Parameters unflatten(std::span<const double> values) const;
 

@@ -9,5 +9,6 @@
 #include "tailgp/fit.hpp"
 #include "tailgp/identifiability.hpp"
 #include "tailgp/kernel_theory.hpp"
+#include "tailgp/likelihood.hpp"
 #include "tailgp/model.hpp"
 #include "tailgp/parameters.hpp"

@@ -3,38 +3,33 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <limits>
 #include <optional>
-#include <tuple>
+#include <utility>
 
 #include "design/spline.hpp"
 #include "design/wording.hpp"
 #include "model/limits.hpp"
+#include "table/number.hpp"
 #include "tailgp/error.hpp"
 
 namespace tailgp {
 namespace {
 
-std::optional<double> number_in(const std::string& label) {
-  double value = 0;
-  const auto [end, error] = std::from_chars(label.data(), label.data() + label.size(), value);
-  if (error != std::errc{} || end != label.data() + label.size() || !std::isfinite(value)) return {};
-  return value;
-}
-
 /// In a column of numbers, "1.0" is the level 1. Digits alone stay as they are, since "007" is a name.
 std::string level_of(const std::string& label, bool numeric) {
-  const bool respell = numeric && label.find_first_not_of("0123456789") != std::string::npos;
-  const auto number = respell ? number_in(label) : std::nullopt;
-  return number ? fmt::format("{}", *number + 0.0) : label;
+  const bool respell = numeric && !std::all_of(label.begin(), label.end(), is_digit);
+  const auto number = respell ? parse_plain_number(label, '.') : std::nullopt;
+  std::string scratch;
+  return number ? std::string(format_number(*number + 0.0, scratch)) : label;
 }
 
 /// Numbers by value, and then words by their bytes.
 bool level_before(const std::string& a, const std::string& b) {
-  const auto key = [](const std::string& level) {
-    return std::tuple(number_in(level).value_or(std::numeric_limits<double>::infinity()), std::string_view(level));
+  const auto key = [](std::string_view level) {
+    const auto number = parse_plain_number(level, level.find(',') == std::string_view::npos ? '.' : ',');
+    return std::pair(number && !std::isnan(*number) ? *number : std::numeric_limits<double>::infinity(), level);
   };
   return key(a) < key(b);
 }
@@ -85,28 +80,21 @@ void select(std::span<double> values, std::span<const std::int64_t> ranks, std::
   select(values.subspan(split + 1), {upper, ranks.end()}, ranks[middle] + 1);
 }
 
-/// R's default quantiles, at the multiples of 1 / parts within (0, 1). A histogram first discards the values that lie
-/// near none of them.
-std::vector<double> quantiles(Source::Numbers x, Range range, int parts, const Source& source, Rows rows) {
+/// The values of the given ranks, which ascend. A histogram first discards the values that lie near none of them.
+std::vector<double> order_statistics(Source::Numbers x, Range range, std::span<const std::int64_t> ranks,
+                                     const Source& source, Rows rows) {
   const std::int64_t bins = std::clamp<std::int64_t>(rows.size() / 4, 1, 1 << 16);
   const double per_unit = static_cast<double>(bins) / (range.most - range.least);
   const auto bin = [&](double value) { return std::min<std::int64_t>((value - range.least) * per_unit, bins - 1); };
   std::vector<std::int64_t> counts(bins);
-  std::int64_t size = 0;
-  source.for_used(rows, [&](std::int64_t row) { ++counts[bin(x[row])], ++size; });
+  source.for_used(rows, [&](std::int64_t row) { ++counts[bin(x[row])]; });
 
-  std::vector<std::int64_t> ranks;
-  for (int part = 1; part < parts; ++part) {
-    for (const int above : {0, 1}) ranks.push_back((size - 1) * part / parts + above);
-  }
-  std::vector<std::int64_t> ascending = ranks;
-  std::sort(ascending.begin(), ascending.end());
   std::vector<std::int64_t> kept_ranks;
   std::vector<char> wanted(bins);
   for (std::int64_t b = 0, seen = 0, dropped = 0; b < bins; ++b) {
     seen += counts[b];
-    while (kept_ranks.size() < ascending.size() && ascending[kept_ranks.size()] < seen) {
-      kept_ranks.push_back(ascending[kept_ranks.size()] - dropped);
+    while (kept_ranks.size() < ranks.size() && ranks[kept_ranks.size()] < seen) {
+      kept_ranks.push_back(ranks[kept_ranks.size()] - dropped);
       wanted[b] = 1;
     }
     if (wanted[b] == 0) dropped += counts[b];
@@ -116,15 +104,28 @@ std::vector<double> quantiles(Source::Numbers x, Range range, int parts, const S
     if (wanted[bin(x[row])] != 0) kept.push_back(x[row] + 0.0);
   });
   select(kept, kept_ranks, 0);
+  std::vector<double> values(ranks.size());
+  for (std::size_t i = 0; i < ranks.size(); ++i) values[i] = kept[kept_ranks[i]];
+  return values;
+}
 
-  const auto value_at = [&](std::int64_t rank) {
-    return kept[kept_ranks[std::lower_bound(ascending.begin(), ascending.end(), rank) - ascending.begin()]];
+/// R's default quantiles, at the multiples of 1 / parts within (0, 1).
+std::vector<double> quantiles(Source::Numbers x, Range range, int parts, const Source& source, Rows rows) {
+  std::int64_t last = -1;
+  source.for_used(rows, [&](std::int64_t) { ++last; });
+  std::vector<std::int64_t> ranks;
+  for (int part = 1; part < parts; ++part) ranks.insert(ranks.end(), {last * part / parts, last * part / parts + 1});
+  std::sort(ranks.begin(), ranks.end());
+  const std::vector<double> values = order_statistics(x, range, ranks, source, rows);
+  const auto at = [&](std::int64_t rank) {
+    return values[std::lower_bound(ranks.begin(), ranks.end(), rank) - ranks.begin()];
   };
+
   std::vector<double> result;
   for (int part = 1; part < parts; ++part) {
-    const double below = value_at(ranks[2 * part - 2]);
-    const double above = value_at(ranks[2 * part - 1]);
-    result.push_back(std::min(below + (above - below) * static_cast<double>((size - 1) * part % parts) / parts, above));
+    const double below = at(last * part / parts);
+    const double above = at(last * part / parts + 1);
+    result.push_back(std::min(below + (above - below) * static_cast<double>(last * part % parts) / parts, above));
   }
   return result;
 }
@@ -178,8 +179,8 @@ LevelIndex::LevelIndex(const Variable& variable, const Basis& basis, const Sourc
     const std::string& label = values.labels->names[codes_[row]];
     level = position_of(label, values.numeric_labels, basis.levels);
     if (level >= 0) return;
-    throw InputError(fmt::format("{}: {} has the level \"{}\", which the fit never saw. It knows {}.",
-                                 source.table.place(row), variable.label, label, listed(basis.levels)));
+    throw InputError(fmt::format("{}: {} has the level {}, which the fit never saw. It knows {}.",
+                                 source.table.place(row), variable.label, excerpt(label), listed(basis.levels)));
   });
 }
 

@@ -3,6 +3,8 @@
 #include <span>
 #include <string>
 
+#include "table/spelling.hpp"
+
 namespace tailgp {
 
 /// For messages: "a", "b" and "c". A long list is cut short.
@@ -12,7 +14,7 @@ inline std::string listed(std::span<const std::string> names) {
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (i == kShown) return list + " and " + std::to_string(names.size() - i) + " more";
     if (i > 0) list += i + 1 == names.size() ? " and " : ", ";
-    list += '"' + names[i] + '"';
+    list += excerpt(names[i]);
   }
   return list;
 }

@@ -166,7 +166,7 @@ class Parser {
 
   std::string parse_bare_level() {
     const double sign = scanner_.accept('-') ? -1 : 1;
-    if (const auto number = scanner_.number()) return fmt::format("{}", sign * *number);
+    if (const auto number = scanner_.number()) return fmt::format("{}", sign * *number + 0.0);
     const auto name = scanner_.name();
     if (!name || sign < 0) scanner_.fail("expected a level, as in ref=\"placebo\".");
     return *name;

@@ -6,12 +6,11 @@
 #include <charconv>
 
 #include "model/limits.hpp"
+#include "table/spelling.hpp"
 #include "tailgp/error.hpp"
 
 namespace tailgp {
 namespace {
-
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 bool in_name(char c) {
   const bool beyond_ascii = static_cast<unsigned char>(c) >= 0x80;
@@ -51,8 +50,8 @@ void Scanner::expect(char symbol) {
 
 void Scanner::expect_end() {
   if (at_end()) return;
-  fail(fmt::format("did not expect \"{}\". Join terms with +, and put a name with spaces or signs in `backticks`.",
-                   text_.substr(position_)));
+  fail(fmt::format("did not expect {}. Join terms with +, and put a name with spaces or signs in `backticks`.",
+                   excerpt(text_.substr(position_))));
 }
 
 std::string Scanner::enclosed() {
@@ -105,8 +104,10 @@ void Scanner::descend() {
 }
 
 void Scanner::fail(std::string_view cause) const {
+  constexpr std::size_t kQuotedWhole = 300;
+  const std::string quote = text_.size() <= kQuotedWhole ? fmt::format("\"{}\"", text_) : excerpt(text_);
   const std::string place = position_ < text_.size() ? fmt::format("character {}", position_ + 1) : "its end";
-  throw InputError(fmt::format("{} \"{}\", at {}: {}", role_, text_, place, cause));
+  throw InputError(fmt::format("{} {}, at {}: {}", role_, quote, place, cause));
 }
 
 std::string spelt(const std::string& name) {

@@ -8,6 +8,7 @@
 
 #include "formula/scanner.hpp"
 #include "model/limits.hpp"
+#include "model/matern_table.hpp"
 #include "model/shapes.hpp"
 
 namespace tailgp {
@@ -97,6 +98,10 @@ void check_call(const Scanner& scanner, const Call& call) {
     scanner.fail(fmt::format("{0}() takes one input. Multiply several, as in {0}(x) * {0}(y).", name));
   }
   if (call.takes_nu() && !call.nu) scanner.fail(fmt::format("{0}() needs its smoothness, as in {0}(x, nu=1.2).", name));
+  if (call.nu && (*call.nu < kLeastSmoothness || *call.nu > kMostSmoothness)) {
+    scanner.fail(
+        fmt::format("nu must lie from {} to {}. For smoother curves, use se().", kLeastSmoothness, kMostSmoothness));
+  }
   if (call.scales.size() > 1 && call.scales.size() != call.scale_count()) {
     scanner.fail(fmt::format("{}() has {} values for its {}, but takes {}.", name, call.scales.size(),
                              call.traits().scale, call.scale_count()));

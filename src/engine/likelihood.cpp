@@ -1,0 +1,104 @@
+#include "tailgp/likelihood.hpp"
+
+#include <cmath>
+#include <limits>
+#include <mutex>
+
+#include "backend/resources.hpp"
+#include "design/prepare.hpp"
+#include "design/units.hpp"
+#include "engine/engine.hpp"
+
+namespace tailgp {
+namespace {
+
+constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
+
+/// What a caller's optimiser or sampler is taken to need, when a backend is chosen for it.
+constexpr double kExpectedPasses = 1000;
+
+std::shared_ptr<Device> device_to_keep(const Design& design, const Context& context) {
+  return device_for(context, kExpectedPasses * pass_cost(design), design.values.size() * sizeof(double));
+}
+
+template <class T>
+std::vector<T> by_appearance(std::vector<T> values, std::span<const std::int64_t> appearance) {
+  std::vector<T> ordered(values.size());
+  for (std::size_t m = 0; m < values.size(); ++m) ordered[appearance[m]] = std::move(values[m]);
+  return ordered;
+}
+
+}  // namespace
+
+struct Likelihood::State {
+  State(Prepared prepared, const Context& context)
+      : design(std::move(prepared.design)),
+        encoding(std::move(prepared.encoding)),
+        appearance(std::move(prepared.origin.appearance)),
+        subjects(by_appearance(std::move(prepared.origin.subjects), appearance)),
+        engine(device_to_keep(design, context), {&design}) {
+    for (const Slot& slot : design.structure->slots) {
+      names.push_back(slot.name);
+      held.push_back(slot.held);
+    }
+  }
+
+  Totals pass(Depth depth, std::span<const double> values, SubjectResults* results) {
+    require_length(*design.structure, values);
+    if (out_of_range(*design.structure, values) != nullptr) {
+      Totals failure;
+      failure.loglik = kNaN;
+      return failure;
+    }
+    const Theta theta = to_engine(design.layout(), encoding, values);
+    const std::scoped_lock lock(turn);
+    return engine.pass(depth, theta, results);
+  }
+
+  const Design design;
+  const Encoding encoding;
+  const std::vector<std::int64_t> appearance;
+  const std::vector<std::string> subjects;
+  std::vector<std::string> names;
+  std::vector<std::optional<double>> held;
+  Engine engine;
+  std::mutex turn;
+};
+
+Likelihood::Likelihood(const Model& model, const Table& table, const Context& context)
+    : state_(std::make_unique<State>(prepare(model, table, Purpose::likelihood, context), context)) {}
+
+Likelihood::Likelihood(Likelihood&&) noexcept = default;
+Likelihood& Likelihood::operator=(Likelihood&&) noexcept = default;
+Likelihood::~Likelihood() = default;
+
+const std::vector<std::string>& Likelihood::names() const { return state_->names; }
+const std::vector<std::optional<double>>& Likelihood::held() const { return state_->held; }
+const std::vector<std::string>& Likelihood::subjects() const { return state_->subjects; }
+std::int64_t Likelihood::observations() const { return state_->design.cells(); }
+
+std::vector<double> Likelihood::flatten(const Parameters& parameters) const {
+  return tailgp::flatten(*state_->design.structure, parameters);
+}
+
+Parameters Likelihood::unflatten(std::span<const double> values) const {
+  return tailgp::unflatten(*state_->design.structure, values);
+}
+
+double Likelihood::value(std::span<const double> values) const {
+  return state_->pass(Depth::value, values, nullptr).loglik;
+}
+
+Evaluation Likelihood::evaluate(std::span<const double> values, const EvaluationOptions& options) const {
+  SubjectResults results;
+  const Totals totals = state_->pass(Depth::gradient, values, options.subjects ? &results : nullptr);
+  if (std::isnan(totals.loglik)) {
+    const std::vector<double> unknown(options.subjects ? subjects().size() : 0, kNaN);
+    return {kNaN, std::vector<double>(values.size(), kNaN), unknown, unknown};
+  }
+  return {totals.loglik, gradient_to_user(state_->design.layout(), state_->encoding, totals.gradient),
+          by_appearance(std::move(results.weight), state_->appearance),
+          by_appearance(std::move(results.distance), state_->appearance)};
+}
+
+}  // namespace tailgp
