@@ -4,13 +4,10 @@ include(GNUInstallDirs)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/tailgp)
 
 # Dependencies outside the system's folders, as in a conda environment, are found where the build found them.
-set_target_properties(tailgp_shared PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+set_target_properties(tailgp_shared tailgp_program PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS tailgp_shared EXPORT tailgp-shared INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS tailgp EXPORT tailgp-static INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-if(TARGET tailgp_program)
-set_target_properties(tailgp_program PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS tailgp_program)
-endif()
 install(DIRECTORY include/ TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 

@@ -5,10 +5,10 @@
 #include <unordered_set>
 
 #include "algorithms.hpp"
-#include "backend/buffer.hpp"
 #include "backend/gpu.hpp"
 #include "backend/memory_budget.hpp"
 #include "backend/resources.hpp"
+#include "backend/scratch.hpp"
 #include "cuda_blas.hpp"
 #include "staging.hpp"
 #include "stream.hpp"
@@ -129,7 +129,7 @@ class CudaDevice final : public Gpu, private Queue {
 
   Queue& queue() override { return *this; }
 
-  double* scratch(std::size_t doubles) override { return scratch_.reserve(doubles); }
+  Slots scratch(std::size_t doubles, std::int64_t wanted) override { return scratch_.slots(doubles, wanted); }
 
   void for_ranges(std::int64_t, std::int64_t, Body, const void*) override {
     throw Error("A CPU job cannot run on the GPU.");
@@ -160,7 +160,7 @@ class CudaDevice final : public Gpu, private Queue {
   std::unordered_set<const void*> allowed_;
   std::optional<Staging> staging_;
   std::unique_ptr<Blas> blas_;
-  Buffer<double> scratch_{*this};
+  Scratch scratch_{*this};
 };
 
 }  // namespace

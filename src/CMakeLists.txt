@@ -11,14 +11,12 @@ set(cpu_objects $<TARGET_OBJECTS:tailgp_host>)
 
 # Compiles the jobs for one instruction set, into a namespace of that name.
 macro(add_cpu_target name)
-  if(job_sources)
   add_library(tailgp_${name} OBJECT ${job_sources})
   target_include_directories(tailgp_${name} PRIVATE cpu)
   target_compile_definitions(tailgp_${name} PRIVATE TAILGP_TARGET=${name})
   target_compile_options(tailgp_${name} PRIVATE -O2 ${ARGN})
   target_link_libraries(tailgp_${name} PRIVATE tailgp_flags)
   list(APPEND cpu_objects $<TARGET_OBJECTS:tailgp_${name}>)
-  endif()
 endmacro()
 
 add_cpu_target(portable)

@@ -89,13 +89,13 @@ TeamMemory memory_for(const Queue& queue, const Job& job, int size) {
 
 template <class Work, class Team, class Job>
 void start_teams(Queue& queue, const Job& job, std::int64_t count, TeamMemory memory) {
-  constexpr std::size_t kMostScratch = std::size_t{1} << 28;
   const void* const kernel = entry_of(run_teams<Work, Team, Job>);
   const std::size_t shared_bytes = memory.shared * sizeof(double);
   std::int64_t blocks = std::min<std::int64_t>(count, queue.resident_blocks(kernel, Team::kThreads, shared_bytes));
   if (const std::size_t each = memory.near + memory.far - memory.shared; each > 0) {
-    blocks = std::min<std::int64_t>(blocks, std::max<std::size_t>(1, kMostScratch / each));
-    memory.scratch = queue.scratch(each * blocks);
+    const Queue::Slots slots = queue.scratch(each, blocks);
+    memory.scratch = slots.memory;
+    blocks = slots.count;
   }
   void* arguments[] = {const_cast<Job*>(&job), &count, &memory};
   queue.start(kernel, blocks, Team::kThreads, shared_bytes, arguments);

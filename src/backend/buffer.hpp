@@ -14,6 +14,7 @@ class Buffer {
   explicit Buffer(Device& device) : memory_(nullptr, Release{&device, 0}) {}
 
   T* data() const { return memory_.get(); }
+  std::size_t capacity() const { return memory_.get_deleter().bytes / sizeof(T); }
 
   /// Makes room for `count` elements. Growing discards the contents.
   T* reserve(std::size_t count) {

@@ -13,11 +13,17 @@ class Queue {
  public:
   using Body = void (*)(const void* state, std::int64_t begin, std::int64_t end, int worker);
 
+  struct Slots {
+    double* memory;
+    std::int64_t count;
+  };
+
   explicit Queue(Target target) : target(target) {}
   virtual ~Queue() = default;
 
-  /// Device memory that stays valid for one launch. It is kept, so only a larger request allocates.
-  virtual double* scratch(std::size_t doubles) = 0;
+  /// Device memory for one launch: `wanted` consecutive slots of `doubles`, or as many as half of the free memory
+  /// holds, and at least one. It is kept, so only a larger request allocates.
+  virtual Slots scratch(std::size_t doubles, std::int64_t wanted) = 0;
   /// CPU: ThreadPool::for_ranges, without the standard library's types.
   virtual void for_ranges(std::int64_t count, std::int64_t grain, Body body, const void* state) = 0;
   /// CUDA: makes the device current, and starts a __global__ function on the stream.

@@ -7,8 +7,8 @@
 #include <cstring>
 #include <utility>
 
-#include "backend/buffer.hpp"
 #include "backend/memory_budget.hpp"
+#include "backend/scratch.hpp"
 #include "backend/thread_pool.hpp"
 #include "cpu/host.hpp"
 #include "cpu/open_blas.hpp"
@@ -92,7 +92,7 @@ class CpuDevice final : public Device, private Queue {
 
   Queue& queue() override { return *this; }
 
-  double* scratch(std::size_t doubles) override { return scratch_.reserve(doubles); }
+  Slots scratch(std::size_t doubles, std::int64_t wanted) override { return scratch_.slots(doubles, wanted); }
 
   void for_ranges(std::int64_t count, std::int64_t grain, Body body, const void* state) override {
     threads_.for_ranges(count, grain,
@@ -107,7 +107,7 @@ class CpuDevice final : public Device, private Queue {
   ThreadPool& threads_;
   MemoryBudget budget_;
   OpenBlas blas_;
-  Buffer<double> scratch_{*this};
+  Scratch scratch_{*this};
 };
 
 }  // namespace

@@ -51,15 +51,19 @@ void launch_teams(Queue& queue, const Job& job, std::int64_t count, int size) {
   Arenas needed;
   Work::template reserve<Team>(job, size, Team::members(), needed);
   const std::size_t each = needed.near.used + needed.far.used;
-  double* const scratch = queue.scratch(each * (count > 1 ? queue.workers : 1));
+  const Queue::Slots slots = queue.scratch(each, count < queue.workers ? count : queue.workers);
   const std::int64_t tiles = (size + 7) / 8;
-  for_ranges(queue, count, 1 + 128 / (tiles * tiles * (1 + tiles / 8)),
-             [&](std::int64_t begin, std::int64_t end, int worker) {
-               double* const memory = scratch + (count > 1 ? worker * each : 0);
-               for (std::int64_t index = begin; index < end; ++index) {
-                 Work::run(job, index, Team{}, Arenas{{memory}, {memory + needed.near.used}});
-               }
-             });
+  // With fewer slots than threads, each slot takes one range.
+  const bool by_range = slots.count < queue.workers;
+  const std::int64_t least = 1 + 128 / (tiles * tiles * (1 + tiles / 8)),
+                     share = (count + slots.count - 1) / slots.count;
+  const std::int64_t grain = by_range && share > least ? share : least;
+  for_ranges(queue, count, grain, [&](std::int64_t begin, std::int64_t end, int worker) {
+    double* const memory = slots.memory + (by_range ? begin / grain : worker) * each;
+    for (std::int64_t index = begin; index < end; ++index) {
+      Work::run(job, index, Team{}, Arenas{{memory}, {memory + needed.near.used}});
+    }
+  });
 }
 
 /// As launch_teams, with teams of one member and no matrix.
