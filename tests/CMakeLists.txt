@@ -22,3 +22,9 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
              COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/separate-instruction-sets ${name} $<TARGET_OBJECTS:tailgp_${name}>)
   endforeach()
 endif()
+
+# Compiled here too, so that the fuzz targets keep up with the library between fuzzing runs.
+file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.cpp)
+add_library(tailgp_fuzz_sources OBJECT ${fuzz_sources})
+target_compile_options(tailgp_fuzz_sources PRIVATE -O0)
+target_link_libraries(tailgp_fuzz_sources PRIVATE tailgp_flags)

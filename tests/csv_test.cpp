@@ -52,6 +52,7 @@ TEST(ReadCsv, ReadsOneTableHoweverItWasSaved) {
            "\"id\"\t\"y\"\n\"1\"\t\"a\"\t1.5\n\"2\"\t\"b\"\t-1234.25\n",
            "id,y\na,1.5,\nb,-1234.25,\n",
            "id,y,note\na,1.5\nb,-1234.25,\"two\nlines; and \"\"quotes\"\"\"\n",
+           "id,y,note\na,1.5,\"\np;q\n1;2\n3;4\n5;6\n\"\nb,-1234.25,\n",
            "id,y,junk\na,1.5,inf\nb,-1234.25,5\" nail\n",
        }) {
     SCOPED_TRACE(text);

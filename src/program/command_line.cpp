@@ -135,6 +135,15 @@ void add_info(CLI::App& app, Exit& status) {
   add_command<InfoCommand>(app, status, "info", "List the backends, and why any is unavailable", "  tailgp info");
 }
 
+/// An empty value, as from an unset shell variable, would otherwise pass for the option's default.
+void refuse_empty_values(CLI::App& app) {
+  for (CLI::App* command : app.get_subcommands({})) {
+    for (CLI::Option* option : command->get_options()) {
+      option->check([](const std::string& value) { return std::string(value.empty() ? "the value is empty" : ""); });
+    }
+  }
+}
+
 /// CLI11 would report a misspelt word as whatever it leaves missing.
 std::string misspelling(const CLI::App& app) {
   const CLI::App& chosen = app.get_subcommands().empty() ? app : *app.get_subcommands().front();
@@ -165,6 +174,7 @@ Exit run_command_line(int count, const char* const* arguments) {
   add_fit(app, status);
   add_compare(app, status);
   add_info(app, status);
+  refuse_empty_values(app);
   try {
     app.parse(count, arguments);
     if (app.get_subcommands().empty()) std::cerr << app.help();

@@ -92,7 +92,8 @@ const Record& find_header(const Sample& sample) {
   return *header;
 }
 
-/// Under the right separator, the header has several fields and most records after it have as many.
+/// The share of the records that have as many fields as the header. A share, since a wrong separator can find more
+/// records, within quoted cells.
 double merit(const Sample& sample) {
   if (sample.empty()) return 0;
   const Record& header = find_header(sample);
@@ -100,7 +101,8 @@ double merit(const Sample& sample) {
   const auto fitting = std::count_if(&header, sample.data() + sample.size(), [&](const Record& record) {
     return record.fields.size() == width || record.fields.size() == width + 1;
   });
-  return width > 1 ? static_cast<double>(fitting) + (header.has_number() ? -0.5 : 0.0) : 0;
+  const double doubt = header.has_number() ? 0.5 : 0;
+  return width > 1 ? (static_cast<double>(fitting) - doubt) / static_cast<double>(sample.size()) : 0;
 }
 
 std::vector<std::string> column_names(const Sample& sample, const Record& header) {
