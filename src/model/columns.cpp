@@ -62,6 +62,7 @@ class Coder {
   }
 
  private:
+  bool has_constant() const { return formula_.intercept || constant_ >= 0; }
   bool is_spline(int variable) const { return formula_.variables[variable].kind == Variable::Kind::spline; }
   bool is_number(int variable) const { return !is_spline(variable) && bases_[variable].levels.empty(); }
 
@@ -80,7 +81,8 @@ class Coder {
     Term rest = term;
     std::erase(rest, variable);
     if (rest.empty()) return variable != constant_;
-    return is_spline(variable) ? spanned(term, rest) : in_earlier(term, rest, [](const Term&) { return true; });
+    if (is_spline(variable) || !has_constant()) return spanned(term, rest);
+    return in_earlier(term, rest, [](const Term&) { return true; });
   }
 
   /// R's rule: whether a term that it takes before this one, by degree and then by position, holds all of `part`.
@@ -97,7 +99,7 @@ class Coder {
 
   /// Stricter than R's rule, by which x:z would stand for x.
   bool spanned(const Term& term, const Term& part) const {
-    if (part.empty() && (formula_.intercept || constant_ >= 0)) return term != Term{constant_};
+    if (part.empty() && has_constant()) return term != Term{constant_};
     return in_earlier(term, part, [&](const Term& other) { return numbers_in(other) == numbers_in(part); });
   }
 
