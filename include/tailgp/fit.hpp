@@ -18,6 +18,10 @@ namespace tailgp {
 
 class Table;
 
+/// As the program spells them: "auto", "dense", "state-space" or "vecchia"; "full" or "diagonal".
+TAILGP_API std::string_view name_of(Solver solver);
+TAILGP_API std::string_view name_of(RandomStructure structure);
+
 namespace detail {
 struct FitState;
 }

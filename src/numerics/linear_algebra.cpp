@@ -66,6 +66,18 @@ Matrix inverse_of_lower(const Matrix& l) {
   return result;
 }
 
+Matrix orthonormal_rows(Matrix a) {
+  auto rows = view(a);
+  for (Eigen::Index i = 0; i < rows.rows(); ++i) {
+    // Gram-Schmidt, twice: the second round removes what cancellation left of the earlier rows.
+    for (int round = 0; round < 2; ++round) {
+      for (Eigen::Index j = 0; j < i; ++j) rows.row(i) -= rows.row(i).dot(rows.row(j)) * rows.row(j);
+      rows.row(i).normalize();
+    }
+  }
+  return a;
+}
+
 Eigensystem eigensystem(const Matrix& symmetric) {
   if (symmetric.empty()) return {};
   const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(view(symmetric));

@@ -26,6 +26,9 @@ std::optional<Matrix> cholesky(const Matrix& a);
 /// l^-1 for a lower triangular l.
 Matrix inverse_of_lower(const Matrix& l);
 
+/// Orthonormal rows with the span of these, which must be independent.
+Matrix orthonormal_rows(Matrix a);
+
 /// a = vectors diag(values) vectors', with the values ascending.
 struct Eigensystem {
   std::vector<double> values;

@@ -1,0 +1,223 @@
+#include "tailgp/identifiability.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "design/units.hpp"
+#include "inference/estimates.hpp"
+#include "tailgp/kernel_theory.hpp"
+
+namespace tailgp {
+namespace {
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+// Bounds on the relative standard error of a number that can be interpreted.
+constexpr double kUsable = 0.35;  // known within a factor of 2, at 95%
+constexpr double kSharp = 0.15;   // within a third: asked of a number that the theory says cannot converge
+/// A Matern 1/2 path of this many lengthscales gives its lengthscale an error of sqrt(2 / 70), close to kSharp.
+constexpr double kWide = 70;
+
+bool is_matern(const Kernel::Factor& factor) { return std::isfinite(factor.smoothness); }
+
+/// The subjects' span in units of the longest Matern lengthscale; infinite for a cohort.
+double domain_width(const FitState& state) {
+  double width = kInfinity;
+  if (state.data.extent.empty()) return width;
+  for (const Kernel::Term& term : state.structure->kernel.terms) {
+    for (const Kernel::Factor& factor : term.factors) {
+      if (state.vanished(term) || !is_matern(factor)) continue;
+      double widest = 0;
+      for (std::size_t i = 0; i < factor.inputs.size(); ++i) {
+        const double scale = state.theta()[state.in_theta(factor.first_parameter) + (factor.scales > 1 ? i : 0)];
+        widest = std::max(widest, state.data.extent[factor.inputs[i]] / scale);
+      }
+      width = std::min(width, widest);
+    }
+  }
+  return width;
+}
+
+/// Shares and microergodic parameters read no lengthscales but those of terms with one factor.
+Quantity in_theta(const FitState& state, const KernelQuantity& function) {
+  Quantity quantity{function.value};
+  const auto add = [&](int position, double slope) {
+    const int slot = state.in_theta(position);
+    if (slope != 0 && !state.slots()[slot].held) quantity.gradient[slot] = slope;
+  };
+  for (std::size_t t = 0; t < function.by_variance.size(); ++t) {
+    const Kernel::Term& term = state.structure->kernel.terms[t];
+    add(term.variance, function.by_variance[t]);
+    for (int i = 0; i < std::ssize(function.by_lengthscale[t]); ++i) {
+      add(term.factors.front().first_parameter + i, function.by_lengthscale[t][i]);
+    }
+  }
+  return quantity;
+}
+
+double relative_error(const Estimate& estimate, Range range) {
+  if (estimate.standing == Standing::held) return 0;
+  if (estimate.standing != Standing::estimated) return kInfinity;
+  return unbounded_error(estimate, range) / (range == Range::real ? std::abs(estimate.estimate) : 1);
+}
+
+/// Fills a report, number by number.
+class Assessment {
+ public:
+  explicit Assessment(const Uncertainty& uncertainty)
+      : uncertainty_(uncertainty),
+        state_(uncertainty.state()),
+        kernel_(parameters_of(*state_.structure, state_.encoding, state_.theta()).kernel),
+        theory_(microergodic(kernel_)),
+        width_(domain_width(state_)) {
+    // In five or more dimensions, m and m2 do determine a single term.
+    const bool theorems_apply = theory_.covered && (theory_.exhaustive || kernel_.size() > 1) && is_gaussian();
+    const bool limited = theorems_apply && is_narrow();
+    report_.smoothness = effective_smoothness(kernel_);
+    judge_kernel(limited ? kSharp : kUsable);
+    add_shares(limited ? kSharp : kUsable);
+    report_.limited_by_domain = limited && !report_.not_interpretable.empty();
+    add_microergodic();
+    write_verdict();
+  }
+
+  Identifiability report() && { return std::move(report_); }
+
+ private:
+  bool is_gaussian() const { return std::holds_alternative<Normal>(state_.structure->model.family); }
+  bool is_narrow() const { return state_.data.subjects * std::max(width_, 1.0) < kWide; }
+
+  void judge(const Estimate& estimate, double error, double bound) {
+    if (estimate.standing == Standing::held || !uncertainty_.available()) return;
+    (error <= bound ? report_.interpretable : report_.not_interpretable).push_back(estimate.name);
+  }
+
+  /// The entries of `factor` times A. One off the diagonal is as good as the two variances that give it its scale.
+  std::vector<Estimate> judge_outputs(const std::string& prefix, const Quantity& factor, double bound) {
+    const int first = state_.in_theta(state_.layout().output_start());
+    const int count = Layout::triangle(state_.layout().outputs);
+    std::vector<Estimate> entries;
+    for (int i = first; i < first + count; ++i) {
+      entries.push_back(uncertainty_.combination(prefix + state_.slots()[i].name, factor * uncertainty_.parameter(i),
+                                                 range_of(*state_.structure, i)));
+    }
+    const auto error = [&](int row) { return relative_error(entries[Layout::triangle(row) + row], Range::positive); };
+    for (int i = 0; i < count; ++i) {
+      const Slot& slot = state_.slots()[first + i];
+      judge(entries[i], std::max(error(slot.row), error(slot.column)), bound);
+    }
+    return entries;
+  }
+
+  void judge_kernel(double bound) {
+    for (int i = state_.in_theta(0); i < state_.in_theta(state_.layout().kernel_parameters); ++i) {
+      const Estimate estimate =
+          uncertainty_.estimate(state_.slots()[i].name, uncertainty_.parameter(i), Range::positive);
+      judge(estimate, relative_error(estimate, Range::positive), bound);
+    }
+    if (state_.layout().outputs > 1) judge_outputs("", Quantity{1}, bound);
+  }
+
+  void add_shares(double bound) {
+    if (kernel_.size() < 2) return;
+    const std::vector<KernelQuantity> shares = variance_shares(kernel_);
+    for (std::size_t t = 0; t < shares.size(); ++t) {
+      if (std::isnan(shares[t].value)) continue;
+      const std::string& variance = state_.slots()[state_.in_theta(state_.structure->kernel.terms[t].variance)].name;
+      Estimate share{variance.substr(0, variance.rfind('.')) + ".share", shares[t].value, Standing::boundary};
+      if (share.estimate > 0 && share.estimate < 1) {
+        share = uncertainty_.combination(share.name, in_theta(state_, shares[t]), Range::share);
+      }
+      judge(share, relative_error(share, Range::share), bound);
+      report_.shares.push_back(std::move(share));
+    }
+  }
+
+  void add_microergodic() {
+    auto& rows = report_.microergodic;
+    for (const KernelQuantity& m : theory_.parameters) {
+      const bool is_second = m.name == "m2";  // a difference, and of no use with several outputs
+      if (state_.layout().outputs == 1) {
+        const Range range = is_second ? Range::real : Range::positive;
+        rows.push_back(uncertainty_.combination(m.name, in_theta(state_, m), range));
+        judge(rows.back(), relative_error(rows.back(), range), kUsable);
+      } else if (!is_second) {
+        for (Estimate& entry : judge_outputs(m.name + " ", in_theta(state_, m), kUsable))
+          rows.push_back(std::move(entry));
+      }
+    }
+    for (Estimate& correlation : output_correlations(uncertainty_)) {
+      judge(correlation, relative_error(correlation, Range::correlation), kUsable);
+      rows.push_back(std::move(correlation));
+    }
+  }
+
+  std::string evidence() const {
+    const std::int64_t subjects = state_.data.subjects;
+    const std::string paths = subjects == 1 ? "one realisation" : fmt::format("{} independent subjects", subjects);
+    if (!std::isfinite(width_)) return paths;
+    return fmt::format("{} on a domain {:.{}f} lengthscales wide", paths, width_, width_ < 10 ? 1 : 0);
+  }
+
+  std::string reason() const {
+    if (!uncertainty_.available()) return "Without standard errors, nothing can be said of single numbers.";
+    if (report_.limited_by_domain) {
+      return fmt::format(
+          "The data are {}. There, denser sampling pins down only the noise and the microergodic numbers, and kernels "
+          "that agree in them predict alike. Single variances, lengthscales and shares are not identifiable: they need "
+          "more subjects or a wider domain.",
+          evidence());
+    }
+    if (report_.not_interpretable.empty()) {
+      return fmt::format("The data are {}, and the kernel's parameters are well determined.", evidence());
+    }
+    return fmt::format("The data are {}. This fit's own information leaves some numbers loose.", evidence());
+  }
+
+  void write_verdict() {
+    auto& verdict = report_.verdict;
+    if (!std::isfinite(report_.smoothness)) {
+      verdict.emplace_back("Every Matern term has a variance of 0.");
+    } else if (kernel_.size() > 1) {
+      verdict.push_back(fmt::format("The paths have the smoothness of the roughest term, {}, however small its share.",
+                                    report_.smoothness));
+    }
+    verdict.push_back(reason());
+    if (is_narrow() && !theory_.covered && std::isfinite(report_.smoothness)) verdict.push_back(theory_.reason);
+    if (!state_.data.extent.empty() && !is_gaussian()) {
+      verdict.emplace_back(
+          "Each subject has one latent scale, so with so few the variances are known only up to a common factor.");
+    }
+    if (!report_.interpretable.empty()) {
+      verdict.push_back(fmt::format("Can be interpreted: {}.", fmt::join(report_.interpretable, "; ")));
+    }
+    if (!report_.not_interpretable.empty()) {
+      verdict.push_back(fmt::format("Cannot be interpreted: {}.", fmt::join(report_.not_interpretable, "; ")));
+    }
+  }
+
+  const Uncertainty& uncertainty_;
+  const FitState& state_;
+  std::vector<KernelTerm> kernel_;
+  Microergodic theory_;
+  double width_;
+  Identifiability report_;
+};
+
+}  // namespace
+
+std::optional<Identifiability> identifiability(const Fit& fit, const InferenceOptions& options) {
+  const FitState& state = usable(fit);
+  const auto& terms = state.structure->kernel.terms;
+  const auto has_matern = [](const Kernel::Term& term) {
+    return std::any_of(term.factors.begin(), term.factors.end(), is_matern);
+  };
+  if (std::none_of(terms.begin(), terms.end(), has_matern)) return std::nullopt;
+  const Uncertainty uncertainty(state, options);
+  return Assessment(uncertainty).report();
+}
+
+}  // namespace tailgp

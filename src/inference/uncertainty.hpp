@@ -1,0 +1,58 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "fit/state.hpp"
+#include "inference/quantity.hpp"
+
+namespace tailgp {
+
+/// The values that a number can take.
+enum class Range { real, positive, share, correlation };
+
+Range range_of(const Structure& structure, int slot);
+
+/// The standard error of an estimate on the scale where its range has no ends: for a positive one, se / estimate.
+double unbounded_error(const Estimate& estimate, Range range);
+
+/// The large-sample law of a fit's estimates, from one of the three kinds of information.
+///
+/// It is conditional on parameters that have dropped out of the model, such as a variance of 0 and its lengthscale. A
+/// lengthscale at its limit and the entries of a singular D still act, and so still widen the others' errors.
+class Uncertainty {
+ public:
+  /// The state must have estimates, and outlive this. Throws InputError for a level outside (0, 1).
+  explicit Uncertainty(const FitState& state, const InferenceOptions& options = {});
+
+  const FitState& state() const { return state_; }
+
+  /// Of theta, in the engine's coordinates. It is 0 for what is held or has dropped out, and along flat directions.
+  const Matrix& covariance() const { return covariance_; }
+
+  /// False if this kind of information is missing, or has too few subjects to be of use.
+  bool available() const { return available_; }
+
+  /// False if the quantity changes along a direction in which the likelihood is flat.
+  bool determines(const Quantity& quantity) const;
+
+  /// An entry of the user's parameter vector.
+  Quantity parameter(int slot) const;
+
+  /// On the boundary if any parameter that it depends on is.
+  Estimate estimate(std::string name, const Quantity& quantity, Range range) const;
+
+  /// For a combination that may stay well determined while one of its parameters runs to a limit.
+  Estimate combination(std::string name, const Quantity& quantity, Range range) const;
+
+ private:
+  const FitState& state_;
+  std::vector<double> user_;
+  Matrix jacobian_;  ///< of user_ by theta
+  Matrix covariance_;
+  Matrix flat_;  ///< a lower bound on the covariance along the flat directions
+  double critical_value_ = 0;
+  bool available_ = false;
+};
+
+}  // namespace tailgp
