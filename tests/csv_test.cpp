@@ -64,6 +64,7 @@ TEST(ReadCsv, ReadsOneTableHoweverItWasSaved) {
 TEST(ReadCsv, ReadsASingleColumnWithDecimalCommas) { EXPECT_THAT(read_y("y\n1,5\n2,5\n"), ElementsAre(1.5, 2.5)); }
 
 TEST(ReadCsv, ReadsGapsAsMissing) {
+  EXPECT_THAT(read_y("x,y\n\na,NA\nb,2\n"), ElementsAre(IsNan(), 2));
   EXPECT_THAT(read_y("x,y\n1,\n1,NA\n1,NaN\n1,#N/A\n1,.\n1,2\n"),
               ElementsAre(IsNan(), IsNan(), IsNan(), IsNan(), IsNan(), 2));
 }
@@ -81,9 +82,11 @@ TEST(ReadCsv, NamesThePlaceAndCauseOfWhatItCannotRead) {
       {"x,y\n1,1e999\n", "not a finite number"},
       {"x,y\n1,987\n1,\"1,234\"\n", "line 3: column \"y\" holds \"1,234\", whose mark could be decimal"},
       {"x;y\n1;1.234\n1;987\n", "--decimal"},
+      {"x\ty\n1\t1.234\n1\t2.345\n1\t3,5\n", "--decimal"},
+      {"x,y\n1,2,5\n2,3,5\n", "line 2: the row has more cells"},
       {"x;y\n0,5;1.234\n1;987\n", "--decimal"},
       {"x;y\n1;1,5\n1;2,5\n1;3.5\n",
-       "line 4: column \"y\" holds \"3.5\", but its other values have another decimal mark"},
+       "line 4: column \"y\" holds \"3.5\", but the column is read with the other decimal mark"},
       {"x,y\n1,01/02/2024\n1,03/02/2024\n",
        "line 2: column \"y\" holds \"01/02/2024\", whose day and month could be swapped"},
       {"x,y\n1,31/01/2024\n1,30/01/2024\n1,01/31/2024\n", "line 4"},
@@ -104,7 +107,7 @@ TEST(ReadCsv, NamesThePlaceAndCauseOfWhatItCannotRead) {
 
 TEST(ReadCsv, SettlesAmbiguousCellsByTheirColumnTheFileOrAnOption) {
   EXPECT_THAT(read_y("x,y\n1,1.234\n"), ElementsAre(1.234));
-  EXPECT_THAT(read_y("x;y\n1;1.234\n1;0,5\n"), ElementsAre(1234, 0.5));
+  EXPECT_THAT(read_y("x;y\n1;1.234\n1;2.000,5\n"), ElementsAre(1234, 2000.5));
   EXPECT_THAT(read_y("x;y\n0,5;1,234\n"), ElementsAre(1.234));
   EXPECT_THAT(read_y("x;y\n1;1.234\n", {.decimal = DecimalMark::comma}), ElementsAre(1234));
   EXPECT_THAT(read_y("x;y\n1;1.234\n", {.decimal = DecimalMark::point}), ElementsAre(1.234));

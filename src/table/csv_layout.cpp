@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "table/number.hpp"
 #include "table/spelling.hpp"
@@ -25,8 +26,9 @@ struct Record {
   }
 
   bool has_number() const {
-    return std::any_of(fields.begin(), fields.end(),
-                       [](const auto& field) { return parse_number(field, '.') || parse_number(field, ','); });
+    return std::any_of(fields.begin(), fields.end(), [](const auto& field) {
+      return parse_number(field, '.') || parse_number(field, ',') || (spells_missing(field) && !field.empty());
+    });
   }
 };
 
@@ -105,20 +107,16 @@ double merit(const Sample& sample) {
   return width > 1 ? (static_cast<double>(fitting) - doubt) / static_cast<double>(sample.size()) : 0;
 }
 
-std::vector<std::string> column_names(const Sample& sample, const Record& header) {
-  std::vector<std::string> names = header.fields;
-  if (names.front().starts_with("# ")) names.front().erase(0, 2);  // as NumPy writes a header
+/// R's write.table gives its row names no header cell. Other surplus cells are errors.
+bool has_row_names(const Sample& sample, const Record& header) {
   const Record* const end = sample.data() + sample.size();
-  const auto has_one_more = [&](const Record& record) { return record.fields.size() == names.size() + 1; };
+  std::set<std::string_view> row_names;
+  const auto is_named_row = [&](const Record& record) {
+    return record.fields.size() == header.fields.size() + 1 && row_names.insert(record.fields.front()).second;
+  };
   const auto ends_filled = [](const Record& record) { return !record.fields.back().empty(); };
-  if (names.size() < 2 || !std::all_of(&header + 1, end, has_one_more) || !std::any_of(&header + 1, end, ends_filled)) {
-    return names;
-  }
-  // R's write.table gives no header to its row names, which are distinct. Other surplus cells are errors.
-  std::map<std::string_view, int> row_names;
-  const auto is_new = [&](const Record& record) { return ++row_names[record.fields.front()] == 1; };
-  if (std::all_of(&header + 1, end, is_new)) names.insert(names.begin(), "");
-  return names;
+  return header.fields.size() > 1 && std::all_of(&header + 1, end, is_named_row) &&
+         std::any_of(&header + 1, end, ends_filled);
 }
 
 char usual_mark(const Sample& sample, const Record& header, char separator) {
@@ -150,7 +148,12 @@ CsvLayout find_layout(std::string_view text, char newline) {
   }
   if (sample.empty()) return layout;
   const Record& header = find_header(sample);
-  layout.names = column_names(sample, header);
+  layout.names = header.fields;
+  if (layout.names.front().starts_with("# ")) layout.names.front().erase(0, 2);  // as NumPy writes a header
+  // Between commas, a surplus cell may come from a decimal comma, unless the quotes show R at work.
+  if ((layout.syntax.separator != ',' || text.starts_with('"')) && has_row_names(sample, header)) {
+    layout.names.insert(layout.names.begin(), "");
+  }
   layout.data_begin = header.end;
   layout.usual_mark = usual_mark(sample, header, layout.syntax.separator);
   return layout;

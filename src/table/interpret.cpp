@@ -50,6 +50,13 @@ struct Alternatives {
     return first && second && *first != *second && !std::isnan(*first);
   }
 
+  bool any_ambiguous() const {
+    for (std::size_t name = 0; name < values.size(); ++name) {
+      if (ambiguous(name)) return true;
+    }
+    return false;
+  }
+
   /// The way that reads more of the names.
   std::optional<int> evident_way() const {
     std::array<std::int64_t, 2> only{};
@@ -82,30 +89,41 @@ bool look_like_measurements(const std::vector<std::string>& names) {
   return count > most_levels && 2 * count >= std::ssize(names);
 }
 
-/// A lone mark before three digits is decimal if it is the file's usual one. It is never assumed to group thousands.
-std::optional<int> decimal_way(const Alternatives& numbers, const Labels& labels, const Notation& notation) {
-  if (const auto way = numbers.evident_way()) return way;
-  if (notation.given.decimal) return *notation.given.decimal == DecimalMark::point ? 0 : 1;
-  for (std::size_t name = 0; name < labels.names.size(); ++name) {
-    if (numbers.ambiguous(name) && labels.names[name].find(notation.usual_mark) == std::string::npos) {
-      return std::nullopt;
-    }
+/// One of two alternatives. Unless it is sure, the cells that could be read in both ways are faults.
+struct Choice {
+  int way = 0;
+  bool sure = false;
+};
+
+/// A mark before three digits groups thousands only if another cell shows it doing so. A mere 0,5 among cells such as
+/// 1.234 may be a slip.
+Choice choose_decimal_mark(const Alternatives& numbers, const Labels& labels, const Notation& notation) {
+  if (notation.given.decimal && numbers.any_ambiguous()) {
+    return {*notation.given.decimal == DecimalMark::point ? 0 : 1, true};
   }
-  return notation.usual_mark == ',' ? 1 : 0;
+  const auto evident = numbers.evident_way();
+  const int way = evident.value_or(notation.usual_mark == ',' ? 1 : 0);
+  bool grouping_needed = false, grouping_shown = false;
+  for (std::size_t name = 0; name < labels.names.size(); ++name) {
+    if (!numbers.values[name][way] || labels.names[name].find(way == 0 ? ',' : '.') == std::string::npos) continue;
+    (numbers.ambiguous(name) ? grouping_needed : grouping_shown) = true;
+  }
+  return {way, (evident || notation.usual_mark != 0) && (grouping_shown || !grouping_needed)};
 }
 
-std::optional<int> date_way(const Alternatives& dates, const Notation& notation) {
-  if (const auto way = dates.evident_way()) return way;
-  if (notation.given.dates) return *notation.given.dates == DateOrder::day_first ? 0 : 1;
-  return std::nullopt;
+Choice choose_date_order(const Alternatives& dates, const Notation& notation) {
+  if (notation.given.dates && dates.any_ambiguous()) {
+    return {*notation.given.dates == DateOrder::day_first ? 0 : 1, true};
+  }
+  const auto evident = dates.evident_way();
+  return {evident.value_or(0), evident.has_value()};
 }
 
-/// Without a `way`, ambiguous cells are faults.
-void fill(Reading& reading, const Labels& labels, const Alternatives& alternatives, std::optional<int> way) {
-  std::vector<double> values(labels.names.size());
+void fill(Reading& reading, const Labels& labels, const Alternatives& alternatives, Choice choice) {
+  std::vector<double> values(labels.names.size(), faulty_value);
   for (std::size_t name = 0; name < values.size(); ++name) {
-    const bool undecided = !way && alternatives.ambiguous(name);
-    values[name] = undecided ? faulty_value : alternatives.values[name][way.value_or(0)].value_or(faulty_value);
+    if (!choice.sure && alternatives.ambiguous(name)) continue;
+    values[name] = alternatives.values[name][choice.way].value_or(faulty_value);
   }
   std::transform(labels.codes.begin(), labels.codes.end(), reading.parsed.begin(),
                  [&](std::int32_t code) { return code < 0 ? missing_value : values[code]; });
@@ -128,12 +146,12 @@ Reading interpret(const Cells& cells, const Notation& notation, const Context& c
     });
     if (dates.prevail(labels)) {
       reading.kind = ColumnKind::dates;
-      fill(reading, labels, dates, date_way(dates, notation));
+      fill(reading, labels, dates, choose_date_order(dates, notation));
       return reading;
     }
     if (!look_like_measurements(labels.names)) reading.kind = ColumnKind::text;
   }
-  fill(reading, labels, numbers, decimal_way(numbers, labels, notation));
+  fill(reading, labels, numbers, choose_decimal_mark(numbers, labels, notation));
   return reading;
 }
 
@@ -151,7 +169,7 @@ std::string explain_fault(std::string_view text, ColumnKind kind, std::string_vi
   if (with_point && with_comma) {
     return "whose mark could be decimal or could group thousands. Give --decimal point or --decimal comma.";
   }
-  if (with_point || with_comma) return "but its other values have another decimal mark. Use one throughout.";
+  if (with_point || with_comma) return "but the column is read with the other decimal mark. Use one throughout.";
   if (std::count(text.begin(), text.end(), '/') == 2) return "which is no clear date. Write dates as YYYY-MM-DD.";
   if (kind == ColumnKind::text) return "where a number is needed, or a date written as YYYY-MM-DD.";
   return fmt::format("which is not a number. Correct it, or write factor({}) if the column holds categories.", column);
