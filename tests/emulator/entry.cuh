@@ -12,7 +12,8 @@ namespace tailgp::cuda {
 template <class... Parameters>
 emulator::Work bind_arguments(const void* entry, void** arguments) {
   const auto kernel = reinterpret_cast<void (*)(Parameters...)>(const_cast<void*>(entry));
-  std::tuple<Parameters...> values{*static_cast<Parameters*>(*arguments++)...};
+  const auto next = [&] { return *arguments++; };
+  std::tuple<Parameters...> values{*static_cast<Parameters*>(next())...};
 #if __has_builtin(__builtin_clear_padding)
   std::apply(
       [](auto&... value) {
