@@ -3,6 +3,7 @@
 
 #include "tailgp/compare.hpp"
 #include "tailgp/context.hpp"
+#include "tailgp/diagnose.hpp"
 #include "tailgp/each.hpp"
 #include "tailgp/error.hpp"
 #include "tailgp/family.hpp"
@@ -12,3 +13,5 @@
 #include "tailgp/likelihood.hpp"
 #include "tailgp/model.hpp"
 #include "tailgp/parameters.hpp"
+#include "tailgp/predict.hpp"
+#include "tailgp/simulate.hpp"
