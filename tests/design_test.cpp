@@ -62,8 +62,8 @@ const Model kRich{
     .mean = "cbind(y, w) ~ bs(x, 5) + arm*t", .subject = "id", .random = "t", .kernel = "se(t)", .error_sd = "sd"};
 
 TEST(Design, HasTheSameBitsInAnyRowOrderAndOnAnyThreads) {
-  for (const int subjects : {1, 300, 40'000}) {
-    const Table table = cohort(30'000, subjects);
+  for (const int subjects : {1, 300, 20'000}) {
+    const Table table = cohort(36'000, subjects);
     std::vector<std::int64_t> order(table.rows());
     std::iota(order.begin(), order.end(), 0);
     std::shuffle(order.begin(), order.end(), std::mt19937_64(1));

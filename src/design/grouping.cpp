@@ -6,6 +6,7 @@
 #include <optional>
 #include <string_view>
 #include <tuple>
+#include <utility>
 
 #include "design/allocation.hpp"
 #include "design/parallel_sort.hpp"
@@ -74,13 +75,56 @@ void sort_subjects(std::span<Key> keys, const SubjectIndex& index, ThreadPool& t
   parallel_sort(keys, less, threads);
 }
 
-/// Writes each row's cells at its subject's cursor.
-void place_cells(const Source& source, Rows rows, const SubjectIndex& index, int outputs,
-                 std::span<std::int64_t> cursors, Origin& origin) {
-  for (std::int64_t i = 0; i < rows.size(); ++i) {
+/// One thread's share of a stable counting sort: a run of the rows.
+struct Run {
+  std::int64_t begin = 0, end = 0;
+  std::vector<std::int64_t> counters{};  ///< for each subject: first its cells in this run, and then where they go
+  std::vector<std::int32_t> subjects{};  ///< in order of appearance
+  std::int64_t rows_used = 0;
+};
+
+/// Each run needs a counter for every subject, so there are no more runs than the rows pay for.
+std::vector<Run> runs_of(Rows rows, const SubjectIndex& index, const ThreadPool& threads) {
+  std::vector<Run> runs(std::clamp<std::int64_t>(rows.size() / (2 * index.size() + kGrain), 1, threads.size()));
+  for (std::int64_t r = 0; r < std::ssize(runs); ++r) {
+    runs[r] = {rows.size() * r / std::ssize(runs), rows.size() * (r + 1) / std::ssize(runs)};
+  }
+  return runs;
+}
+
+void count_cells(const Source& source, Rows rows, const SubjectIndex& index, Run& run) {
+  run.counters.resize(index.size());
+  std::int64_t used = 0;
+  for (std::int64_t i = run.begin; i < run.end; ++i) {
+    const int cells = source.cells(rows[i]);
+    if (cells == 0) continue;
+    const std::int32_t subject = index.of(i);
+    if (run.counters[subject] == 0) run.subjects.push_back(subject);
+    run.counters[subject] += cells;
+    ++used;
+  }
+  run.rows_used = used;
+}
+
+std::vector<Key> keys_of(std::span<const Run> runs) {
+  std::vector<Key> keys;
+  keys.reserve(runs[0].counters.size());
+  for (auto run = runs.begin(); run != runs.end(); ++run) {
+    for (const std::int32_t subject : run->subjects) {
+      if (std::any_of(runs.begin(), run, [&](const Run& earlier) { return earlier.counters[subject] != 0; })) continue;
+      std::int64_t size = 0;
+      for (auto later = run; later != runs.end(); ++later) size += later->counters[subject];
+      keys.push_back({size, 0, static_cast<std::int32_t>(keys.size()), subject});
+    }
+  }
+  return keys;
+}
+
+void place_cells(const Source& source, Rows rows, const SubjectIndex& index, int outputs, Run& run, Origin& origin) {
+  for (std::int64_t i = run.begin; i < run.end; ++i) {
     const std::int64_t row = rows[i];
     if (source.cells(row) == 0) continue;
-    std::int64_t& cursor = cursors[index.of(i)];
+    std::int64_t& cursor = run.counters[index.of(i)];
     if (outputs == 1) {
       origin.rows[cursor++] = row;
       continue;
@@ -107,30 +151,23 @@ Encoded group_subjects(const Specification& specification, const Source& source,
   Encoded result;
   Origin& origin = result.origin;
   const SubjectIndex index(specification, source, rows);
-  std::vector<std::int64_t> counts(index.size());
-  std::vector<Key> keys;
-  keys.reserve(std::min(index.size(), rows.size()));
-  for (std::int64_t i = 0; i < rows.size(); ++i) {
-    const int cells = source.cells(rows[i]);
-    if (cells == 0) continue;
-    const std::int32_t subject = index.of(i);
-    if (counts[subject] == 0) keys.push_back({0, 0, static_cast<std::int32_t>(keys.size()), subject});
-    counts[subject] += cells;
-    ++origin.rows_used;
-  }
+  std::vector<Run> runs = runs_of(rows, index, threads);
+  threads.for_ranges(runs.size(), 1,
+                     [&](std::int64_t r, std::int64_t, int) { count_cells(source, rows, index, runs[r]); });
+  for (const Run& run : runs) origin.rows_used += run.rows_used;
   origin.rows_left_out = rows.size() - origin.rows_used;
-  for (Key& key : keys) key.size = counts[key.subject];
+  std::vector<Key> keys = keys_of(runs);
   sort_subjects(keys, index, threads);
 
   std::vector<std::int64_t>& starts = result.design.starts;
   starts.reserve(keys.size() + 1);
   for (const Key& key : keys) starts.push_back(starts.back() + key.size);
-  std::vector<std::int64_t> cursors = std::move(counts);
   origin.subjects.resize(keys.size());
   origin.appearance.resize(keys.size());
   threads.for_ranges(keys.size(), kGrain, [&](std::int64_t begin, std::int64_t end, int) {
     for (std::int64_t m = begin; m < end; ++m) {
-      cursors[keys[m].subject] = starts[m];
+      std::int64_t cursor = starts[m];
+      for (Run& run : runs) cursor += std::exchange(run.counters[keys[m].subject], cursor);
       origin.subjects[m] = index.name(keys[m].subject);
       origin.appearance[m] = keys[m].appearance;
     }
@@ -139,7 +176,9 @@ Encoded group_subjects(const Specification& specification, const Source& source,
   const int outputs = specification.outputs.size();
   origin.rows = large_array<std::int64_t>(starts.back());
   if (outputs > 1) origin.outputs.resize(starts.back());
-  place_cells(source, rows, index, outputs, cursors, origin);
+  threads.for_ranges(runs.size(), 1, [&](std::int64_t r, std::int64_t, int) {
+    place_cells(source, rows, index, outputs, runs[r], origin);
+  });
   return result;
 }
 

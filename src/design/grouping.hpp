@@ -25,8 +25,8 @@ class RowsByCode {
   Array<std::int64_t> rows_;
 };
 
-/// Puts the subjects in order, by size and then name, and their cells in the table's order. It sets the design's
-/// `starts` and the origin.
+/// Puts the subjects in order, by size and then name, shorter names first, and their cells in the table's order. It
+/// sets the design's `starts` and the origin.
 Encoded group_subjects(const Specification& specification, const Source& source, Rows rows, ThreadPool& threads);
 
 }  // namespace tailgp
