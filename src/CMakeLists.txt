@@ -54,4 +54,4 @@ else()
   add_library(tailgp::tailgp ALIAS tailgp)
 endif()
 
-add_subdirectory(program EXCLUDE_FROM_ALL)
+add_subdirectory(program)

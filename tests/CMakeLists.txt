@@ -8,11 +8,14 @@ target_compile_definitions(tailgp_test_objects PRIVATE TAILGP_SOURCE_DIR="${PROJ
 # Tests spend their time in the library; optimising them too would double the build. The oracle is the exception.
 target_compile_options(tailgp_test_objects PRIVATE -O0)
 set_source_files_properties(support/oracle.cpp PROPERTIES COMPILE_OPTIONS "-O1;-fno-sanitize=all")
+set_source_files_properties(support/program.cpp PROPERTIES COMPILE_DEFINITIONS
+                            TAILGP_PROGRAM_DIR="$<TARGET_FILE_DIR:tailgp_program>")
 target_link_libraries(tailgp_test_objects PUBLIC tailgp tailgp_flags fmt::fmt Eigen3::Eigen Boost::headers
                                                  nlohmann_json::nlohmann_json GTest::gmock_main)
 
 add_executable(tailgp_tests)
 target_link_libraries(tailgp_tests PRIVATE tailgp_test_objects)
+add_dependencies(tailgp_tests tailgp_program)
 add_test(NAME tailgp_tests COMMAND tailgp_tests)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
