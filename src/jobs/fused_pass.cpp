@@ -92,8 +92,9 @@ TAILGP_TILE void evaluate(Team team, const Pass& pass, const Item& item, const W
     whiten(team, space.vectors.data(), l, space.pivots);
     record_whitened(team, subject);
     if (pass.record.has_gradient()) {
+      solve_back(team, space.vectors.solved, l, space.pivots);
       if (copy == 0) invert(team, upper, l, space.pivots, space.cells.live);
-      solve_back(team, space.vectors.solved, upper);
+      team.sync();
       if constexpr (!kInRegisters) {
         if (depth == Depth::curvature) whiten_derivatives(team, subject, space);
         if (depth == Depth::information && copy == 0) {

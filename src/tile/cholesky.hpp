@@ -64,8 +64,7 @@ TAILGP_TILE void factor(Team team, L& l, Pivots* pivots, double* squares) {
 TAILGP_TILE double log_determinant(const double* squares, int tiles) {
   Real mantissas[kSlices];
   Real exponents[kSlices];
-  TAILGP_UNROLL
-  for (int s = 0; s < kSlices; ++s) {
+  TAILGP_EACH_SLICE(s) {
     mantissas[s] = splat(1);
     exponents[s] = Real{};
     TAILGP_ROLLED
@@ -109,7 +108,7 @@ TAILGP_TILE void invert(Team team, U& upper, L& l, const Pivots* pivots, const d
       for (int e = 0; e < kBlock * kBlock; ++e) {
         const int row = i + e / kBlock;
         const int column = k + e % kBlock;
-        TAILGP_EACH_ENTRY (s, c) upper(row, column).at[s][c] = Real{};
+        TAILGP_EACH_ENTRY(s, c) upper(row, column).at[s][c] = Real{};
         if (row == column) add_diagonal(upper(row, row), live + 8 * row);
       }
       multiply<kBlock, Update::subtract>(upper, i, k, upper, l, i, k);
@@ -119,19 +118,31 @@ TAILGP_TILE void invert(Team team, U& upper, L& l, const Pivots* pivots, const d
   team.sync();
 }
 
-/// Replaces each whitened line L^-1 x by Sigma^-1 x.
-template <class Team, class U>
-TAILGP_TILE void solve_back(Team team, Lines lines, U& upper) {
-  for_each_strip(team, lines, [&](const auto zero) {
+/// Replaces each whitened line L^-1 x by Sigma^-1 x. Multiplying by U instead would cost the mean's scores two digits
+/// on hard inputs. The team's last members do it, and it needs a sync afterwards, so that `invert` can run beside it.
+template <class Team, class L>
+TAILGP_TILE void solve_back(Team team, Lines lines, L& l, const Pivots* pivots) {
+  TAILGP_ROLLED
+  for (int r = team.members() - 1 - team.member(); r < lines.count; r += team.members()) {
+    double* const x = line(lines, r);
     TAILGP_UNROLL_TILES
-    for (int i = 0; i < upper.tiles(); ++i) {
-      auto strip = zero;
-      TAILGP_UNROLL_TILES
-      for (int k = i; k < upper.tiles(); ++k) strip.template multiply<Update::add>(k, upper(i, k));
-      strip.store(i);
+    for (int k = l.tiles() - 1; k >= 0; --k) {
+      if (k + 1 < l.tiles()) {
+        Real sums[kColumns][kSlices] = {};
+        TAILGP_UNROLL_TILES
+        for (int i = k + 1; i < l.tiles(); ++i) {
+          TAILGP_EACH_ENTRY(s, c) sums[c][s] = math::fma(l(i, k).at[s][c], down(x + 8 * i, s), sums[c][s]);
+        }
+        TAILGP_EACH_COLUMN(c) {
+          const double known = reduce_rows(sums[c], [](auto a, auto b) { return a + b; });
+          if (tile_thread() < 4) x[8 * k + column_of(c)] -= known;
+        }
+        sync_tile();
+      }
+      if (tile_thread() == 0) solve_back(x + 8 * k, pivots[k]);
+      sync_tile();
     }
-  });
-  team.sync();
+  }
 }
 
 /// The lower triangle of Sigma^-1, with its diagonal tiles whole.

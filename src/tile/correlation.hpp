@@ -54,8 +54,8 @@ TAILGP_TILE void put(Correlations& out, int s, int c, const Correlation<Real>& a
 }
 
 template <class Shape>
-TAILGP_STEP void correlate_one_input(Correlations& out, const Lag lag, ShapeArguments arguments) {
-  TAILGP_EACH_ENTRY (s, c) {
+TAILGP_STEP void correlate_one_input(Correlations& __restrict__ out, const Lag lag, ShapeArguments arguments) {
+  TAILGP_EACH_ENTRY(s, c) {
     const Real r = math::abs(lag(s, c));
     put<Shape>(out, s, c, Shape::at(r, r * r, arguments));
   }
@@ -64,7 +64,7 @@ TAILGP_STEP void correlate_one_input(Correlations& out, const Lag lag, ShapeArgu
 /// `out.value` holds the squared distances on entry, or the inner products for a shape of those.
 template <class Shape>
 TAILGP_STEP void correlate_in_place(Correlations& out, ShapeArguments arguments) {
-  TAILGP_EACH_ENTRY (s, c) {
+  TAILGP_EACH_ENTRY(s, c) {
     const Real given = out.value.at[s][c];
     if constexpr (Shape::kTraits.scale == nullptr) {
       put<Shape>(out, s, c, Shape::at(given, given, arguments));
@@ -91,13 +91,13 @@ TAILGP_TILE void correlate(Correlations& out, const Covariance& covariance, cons
                                       some(place.columns.inputs, input, 1), place.j);
     } else {
       const Lag lag(covariance, factor, which, place);
-      TAILGP_EACH_ENTRY (s, c) sum.at[s][c] = math::fma(lag(s, c), lag(s, c), sum.at[s][c]);
+      TAILGP_EACH_ENTRY(s, c) sum.at[s][c] = math::fma(lag(s, c), lag(s, c), sum.at[s][c]);
     }
   }
   out.value = sum;
   Shapes::visit(factor.shape, [&](auto shape) { correlate_in_place<decltype(shape)>(out, arguments); });
   if (factor.scales > 1) {
-    TAILGP_EACH_ENTRY (s, c) out.by_scale.at[s][c] /= math::at_least(sum.at[s][c], 0x1p-1000);
+    TAILGP_EACH_ENTRY(s, c) out.by_scale.at[s][c] /= math::at_least(sum.at[s][c], 0x1p-1000);
   }
 }
 

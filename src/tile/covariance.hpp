@@ -9,6 +9,10 @@ TAILGP_TILE void multiply_entries(Tile& out, const Tile& a, const Tile& b) {
   TAILGP_EACH_ENTRY(s, c) out.at[s][c] = a.at[s][c] * b.at[s][c];
 }
 
+TAILGP_TILE void add_multiple(Tile& sum, Real factor, const Tile& tile) {
+  TAILGP_EACH_ENTRY(s, c) sum.at[s][c] = math::fma(factor, tile.at[s][c], sum.at[s][c]);
+}
+
 /// The entry of A for each pair of cells.
 TAILGP_TILE Tile between_outputs(const Place& place) {
   Tile tile{};
@@ -16,29 +20,38 @@ TAILGP_TILE Tile between_outputs(const Place& place) {
   return tile;
 }
 
+/// The product of the factors of the term that begins at `first`.
+TAILGP_STEP Tile product_of_term(const Covariance& covariance, int first, const Place& place, Correlations* kept) {
+  const FactorCode* const factors = covariance.model.factors;
+  Tile product = filled(1);
+  TAILGP_ROLLED
+  for (int f = first; f < first + factors[first].term_size; ++f) {
+    Correlations fresh;
+    Correlations& correlations = kept != nullptr ? kept[f] : fresh;
+    correlate(correlations, covariance, factors[f], place);
+    multiply_entries(product, product, correlations.value);
+  }
+  return product;
+}
+
 /// The covariance of process and random effects. `kept`, unless null, gets each factor's correlations.
 TAILGP_TILE void signal_tile(Tile& out, const Covariance& covariance, const Place& place, Correlations* kept) {
   const ModelCode& model = covariance.model;
-  Tile sum{};
+  TAILGP_EACH_ENTRY(s, c) out.at[s][c] = Real{};
   TAILGP_ROLLED
-  for (int f = 0; f < model.factor_count;) {
-    const int last = f + model.factors[f].term_size - 1;
-    Tile product = filled(covariance.parameter(model.factors[f].variance));
-    TAILGP_ROLLED
-    for (; f <= last; ++f) {
-      Correlations fresh;
-      Correlations& factor = kept != nullptr ? kept[f] : fresh;
-      correlate(factor, covariance, model.factors[f], place);
-      if (f < last) {
-        multiply_entries(product, product, factor.value);
-      } else {
-        TAILGP_EACH_ENTRY(s, c) sum.at[s][c] = math::fma(product.at[s][c], factor.value.at[s][c], sum.at[s][c]);
-      }
+  for (int f = 0; f < model.factor_count; f += model.factors[f].term_size) {
+    const Real variance = splat(covariance.parameter(model.factors[f].variance));
+    if (model.factors[f].term_size > 1) {
+      add_multiple(out, variance, product_of_term(covariance, f, place, kept));
+      continue;
     }
+    Correlations fresh;
+    Correlations& correlations = kept != nullptr ? kept[f] : fresh;
+    correlate(correlations, covariance, model.factors[f], place);
+    add_multiple(out, variance, correlations.value);
   }
-  if (model.layout.outputs > 1) multiply_entries(sum, sum, between_outputs(place));
-  add_outer_products<Update::add>(sum, place.rows.random_loadings, place.i, place.columns.random, place.j);
-  out = sum;
+  if (model.layout.outputs > 1) multiply_entries(out, out, between_outputs(place));
+  add_outer_products<Update::add>(out, place.rows.random_loadings, place.i, place.columns.random, place.j);
 }
 
 /// Tile (i, j) of a subject's Sigma, for j <= i.

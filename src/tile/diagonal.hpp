@@ -9,8 +9,7 @@ namespace tailgp::TAILGP_TARGET {
 /// Adds multiples of column k to the columns after it.
 TAILGP_TILE void sweep(Tile& x, int slice, int k, const Pivots& pivots) {
   const Real source = column(x, k, slice);
-  TAILGP_UNROLL_ENTRIES
-  for (int c = 0; c < kColumns; ++c) {
+  TAILGP_EACH_COLUMN(c) {
     if (column_of(c) > k) x.at[slice][c] = math::fma(source, across(pivots.multipliers[k], c), x.at[slice][c]);
   }
 }
@@ -18,12 +17,22 @@ TAILGP_TILE void sweep(Tile& x, int slice, int k, const Pivots& pivots) {
 /// x = x L^-T
 TAILGP_STEP void solve(Tile& x, const Pivots& pivots) {
   Tile work = x;
-  TAILGP_UNROLL_ENTRIES
-  for (int s = 0; s < kSlices; ++s) {
+  TAILGP_EACH_SLICE(s) {
     TAILGP_UNROLL_ENTRIES
     for (int k = 0; k < 7; ++k) sweep(work, s, k, pivots);
-    TAILGP_UNROLL_ENTRIES
-    for (int c = 0; c < kColumns; ++c) x.at[s][c] = work.at[s][c] * across(pivots.scale, c);
+    TAILGP_EACH_COLUMN(c) x.at[s][c] = work.at[s][c] * across(pivots.scale, c);
+  }
+}
+
+/// x = L^-T x, for eight cells of a line, by one thread.
+TAILGP_TILE void solve_back(double* x, const Pivots& pivots) {
+  double solved[8];
+  TAILGP_UNROLL
+  for (int k = 7; k >= 0; --k) {
+    solved[k] = x[k] * pivots.scale[k];
+    TAILGP_UNROLL
+    for (int c = 7; c > k; --c) solved[k] = math::fma(pivots.multipliers[k][c], solved[c], solved[k]);
+    x[k] = solved[k];
   }
 }
 
@@ -47,13 +56,12 @@ TAILGP_STEP void eliminate(Tile& a, Pivots& pivots, double* squares) {
     TAILGP_UNROLL_ENTRIES
     for (int s = (k + 1) / kRowsInSlice; s < kSlices; ++s) sweep(work, s, k, pivots);
   }
-  TAILGP_UNROLL_ENTRIES
-  for (int s = 0; s < kSlices; ++s) {
+  TAILGP_EACH_SLICE(s) {
     store_down(squares, s, diagonal[s]);
     store_down(pivots.scale, s, 1.0 / math::sqrt(diagonal[s]));
   }
   sync_tile();
-  TAILGP_EACH_ENTRY (s, c) a.at[s][c] = row_of(s) >= column_of(c) ? work.at[s][c] * across(pivots.scale, c) : Real{};
+  TAILGP_EACH_ENTRY(s, c) a.at[s][c] = row_of(s) >= column_of(c) ? work.at[s][c] * across(pivots.scale, c) : Real{};
 }
 
 }  // namespace tailgp::TAILGP_TARGET

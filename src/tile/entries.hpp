@@ -4,15 +4,25 @@
 #include "target/tile.hpp"
 #include "tile/workspace.hpp"
 
-/// Loops over this thread's entries of a tile, as tile.at[s][c].
-#define TAILGP_EACH_ENTRY(s, c)                               \
-  TAILGP_UNROLL_ENTRIES                                       \
-  for (int s = 0; (s) < kSlices; ++(s)) TAILGP_UNROLL_ENTRIES \
+/// Loop over this thread's entries of a tile, tile.at[s][c].
+#define TAILGP_EACH_SLICE(s) \
+  TAILGP_UNROLL_ENTRIES      \
+  for (int s = 0; (s) < kSlices; ++(s))
+#define TAILGP_EACH_COLUMN(c) \
+  TAILGP_UNROLL_ENTRIES       \
   for (int c = 0; (c) < kColumns; ++(c))
+#define TAILGP_EACH_ENTRY(s, c) \
+  TAILGP_EACH_SLICE(s)          \
+    TAILGP_EACH_COLUMN(c)
 
 namespace tailgp::TAILGP_TARGET {
 
 TAILGP_TILE Real splat(double value) { return math::splat<Real>(value); }
+
+template <Update kUpdate>
+TAILGP_TILE Real update(Real x, Real y, Real sum) {
+  return math::fma(kUpdate == Update::subtract ? -x : x, y, sum);
+}
 
 TAILGP_TILE Tile filled(double value) {
   Tile tile;
@@ -27,12 +37,16 @@ TAILGP_TILE void add_diagonal(Tile& tile, const double* diagonal) {
 /// Updates the tile by tile (i, j) of left' right, which is a sum of outer products of lines.
 template <Update kUpdate>
 TAILGP_TILE void add_outer_products(Tile& tile, Lines left, int i, Lines right, int j) {
-  TAILGP_ROLLED
-  for (int r = 0; r < left.count; ++r) {
-    TAILGP_EACH_ENTRY(s, c) {
+  if (left.count == 0) return;
+  TAILGP_EACH_SLICE(s) {
+    Real sums[kColumns];
+    TAILGP_EACH_COLUMN(c) sums[c] = tile.at[s][c];
+    TAILGP_ROLLED
+    for (int r = 0; r < left.count; ++r) {
       const Real x = down(line(left, r) + 8 * i, s);
-      tile.at[s][c] = math::fma(kUpdate == Update::subtract ? -x : x, across(line(right, r) + 8 * j, c), tile.at[s][c]);
+      TAILGP_EACH_COLUMN(c) sums[c] = update<kUpdate>(x, across(line(right, r) + 8 * j, c), sums[c]);
     }
+    TAILGP_EACH_COLUMN(c) tile.at[s][c] = sums[c];
   }
 }
 
@@ -42,17 +56,31 @@ struct Sums {
 
   /// Adds the entries of a * b.
   TAILGP_TILE void add(const Tile& a, const Tile& b) {
-    TAILGP_EACH_ENTRY(s, c) at[s][c / 2] = math::fma(a.at[s][c], b.at[s][c], at[s][c / 2]);
+    each([&](Real sum, int s, int c) {
+      return math::fma(a.at[s][c + 1], b.at[s][c + 1], math::fma(a.at[s][c], b.at[s][c], sum));
+    });
+  }
+
+  TAILGP_TILE void clear() {
+    each([](Real /*sum*/, int /*s*/, int /*c*/) { return Real{}; });
   }
 
   TAILGP_TILE void double_up() {
-    TAILGP_EACH_ENTRY(s, c) at[s][c / 2] *= c % 2 == 0 ? 2.0 : 1.0;
+    each([](Real sum, int /*s*/, int /*c*/) { return sum + sum; });
+  }
+
+  /// Replaces each sum by f(sum, its slice, its first column).
+  template <class F>
+  TAILGP_TILE void each(F f) {
+    TAILGP_EACH_SLICE(s) {
+      TAILGP_UNROLL_ENTRIES
+      for (int c = 0; c < kColumns; c += 2) at[s][c / 2] = f(at[s][c / 2], s, c);
+    }
   }
 
   TAILGP_TILE double total() const {
     Real rows[kSlices];
-    TAILGP_UNROLL
-    for (int s = 0; s < kSlices; ++s) rows[s] = sum_pairs(at[s]);
+    TAILGP_EACH_SLICE(s) rows[s] = sum_pairs(at[s]);
     return reduce_rows(rows, [](auto a, auto b) { return a + b; });
   }
 };

@@ -75,18 +75,16 @@ class WhitenedDerivatives {
     const Layout& layout = subject.layout();
     const Lines random = subject.vectors.random();
     Tile identity;
-    TAILGP_EACH_ENTRY (s, c) identity.at[s][c] = row_of(s) == column_of(c) ? splat(1) : splat(0);
+    TAILGP_EACH_ENTRY(s, c) identity.at[s][c] = row_of(s) == column_of(c) ? splat(1) : splat(0);
     const auto transposer = [&](int /*i*/, int /*k*/) -> const Tile& { return identity; };
     TAILGP_ROLLED
     for (int j = 0; j < tiles(); ++j) {
       TAILGP_ROLLED
       for (int walked = 0; walked < walked_count(layout); ++walked) {
-        TAILGP_EACH_ENTRY (s, c) derivative_of(walked)(i, j).at[s][c] = Real{};
+        TAILGP_EACH_ENTRY(s, c) derivative_of(walked)(i, j).at[s][c] = Real{};
       }
       each_derivative(subject.covariance, subject.cells, i, j, kept, [&](int walked, const Tile& part) {
-        Tile& sum = derivative_of(walked)(i, j);
-        const Real unit = splat(subject.covariance.unit(walked));
-        TAILGP_EACH_ENTRY (s, c) sum.at[s][c] = math::fma(part.at[s][c], unit, sum.at[s][c]);
+        add_multiple(derivative_of(walked)(i, j), splat(subject.covariance.unit(walked)), part);
       });
       if (j / kBlock > i / kBlock) continue;
       multiply<1, Update::assign>(inverse_factor_, i, j, transposer, upper, i, i + 1);

@@ -103,9 +103,7 @@ TAILGP_TILE void record_low_rank_scores(Team team, const Subject& subject) {
 
 TAILGP_TILE void clear(Spread<Sums> sums, int count) {
   TAILGP_ROLLED
-  for (int index = 0; index < count; ++index) {
-    TAILGP_EACH_ENTRY (s, c) sums[index].at[s][c / 2] = Real{};
-  }
+  for (int index = 0; index < count; ++index) sums[index].clear();
 }
 
 /// The lower tiles among some rows and columns.
@@ -133,7 +131,7 @@ TAILGP_TILE void contract(double* totals, const Subject& subject, const Inverse&
         Tile precision = inverse(i, j);
         add_outer_products<Update::subtract>(precision, restriction, i, restriction, j);
         Tile outer;
-        TAILGP_EACH_ENTRY (s, c) outer.at[s][c] = down(subject.alpha() + 8 * i, s) * across(subject.alpha() + 8 * j, c);
+        TAILGP_EACH_ENTRY(s, c) outer.at[s][c] = down(subject.alpha() + 8 * i, s) * across(subject.alpha() + 8 * j, c);
         each_derivative(subject.covariance, subject.cells, i, j, kept, [&](int walked, const Tile& derivative) {
           sums[2 * walked].add(precision, derivative);
           sums[2 * walked + 1].add(outer, derivative);
@@ -175,12 +173,11 @@ TAILGP_TILE void multiply_by_derivatives(Lines products, const Covariance& covar
   TAILGP_ROLLED
   for (int j = 0; j < tiles_for(cells.size); ++j) {
     Tile spread;
-    TAILGP_EACH_ENTRY (s, c) spread.at[s][c] = across(x + 8 * j, c);
+    TAILGP_EACH_ENTRY(s, c) spread.at[s][c] = across(x + 8 * j, c);
     each_derivative(covariance, cells, i, j, kept,
                     [&](int walked, const Tile& derivative) { sums[walked].add(spread, derivative); });
   }
-  TAILGP_UNROLL_ENTRIES
-  for (int s = 0; s < kSlices; ++s) {
+  TAILGP_EACH_SLICE(s) {
     TAILGP_ROLLED
     for (int walked = 0; walked < walked_count(layout); ++walked) {
       const Real product = sum_pairs(sums[walked].at[s]) * covariance.unit(walked) * down(cells.live + 8 * i, s);

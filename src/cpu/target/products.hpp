@@ -1,14 +1,9 @@
 // Sums of tile products on the CPU, with the running sums held in registers.
 #pragma once
 
-#include "target/tile.hpp"
+#include "tile/entries.hpp"
 
 namespace tailgp::TAILGP_TARGET {
-
-template <Update kUpdate>
-TAILGP_TILE Real update(Real x, Real y, Real sum) {
-  return math::fma(kUpdate == Update::subtract ? -x : x, y, sum);
-}
 
 /// Eight running sums keep both FMA units busy, so a narrow instruction set takes a few columns at a time.
 template <Update kUpdate>
