@@ -121,7 +121,12 @@ std::vector<Key> keys_of(std::span<const Run> runs) {
 }
 
 void place_cells(const Source& source, Rows rows, const SubjectIndex& index, int outputs, Run& run, Origin& origin) {
+  // On shuffled rows each store misses the cache, and stores wait for one another where prefetches do not.
+  constexpr std::int64_t kAhead = 32;
   for (std::int64_t i = run.begin; i < run.end; ++i) {
+    if (i + kAhead < run.end && source.cells(rows[i + kAhead]) != 0) {
+      __builtin_prefetch(origin.rows.data() + run.counters[index.of(i + kAhead)], 1);
+    }
     const std::int64_t row = rows[i];
     if (source.cells(row) == 0) continue;
     std::int64_t& cursor = run.counters[index.of(i)];
