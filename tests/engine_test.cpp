@@ -51,7 +51,7 @@ class DensePass : public BackendTest {
 
 TEST_P(DensePass, EachKernelMatchesTheOracleAndDifferences) {
   for (const char* kernel :
-       {"", "se(t)", "matern12(t)", "matern32(t)", "matern52(t)", "rq(t)", "periodic(t)", "linear(t)", "se(t, u, v)",
+       {"", "matern(t, nu=1.2)", "matern(t, u, nu=0.7)", "se(t)", "matern12(t)", "matern32(t)", "matern52(t)", "rq(t)", "periodic(t)", "linear(t)", "se(t, u, v)",
         "matern12(t, u)", "matern52(t, u, isotropic=true)", "linear(t, u)", "se(t) + matern32(u, t)",
         "periodic(t) * rq(u, t) + linear(u) * matern12(t) * se(v)", "se(t, variance=2, lengthscale=0.5)"}) {
     SCOPED_TRACE(kernel);
@@ -179,7 +179,7 @@ TEST_P(DensePass, ABadTrialPointGivesNaNAndSparesTheOtherRequests) {
 
 TEST_P(DensePass, EqualAndNearlyEqualPointsHaveAFiniteGradient) {
   for (const std::string kernel :
-       {"matern12(t)", "matern12(t, u)", "matern32(t, u)", "matern52(t, u, isotropic=true)"}) {
+       {"matern12(t)", "matern12(t, u)", "matern32(t, u)", "matern(t, u, nu=1.2)", "matern52(t, u, isotropic=true)"}) {
     Problem problem = make_problem({.kernel = kernel, .sizes = {6, 66}});
     for (const std::int64_t subject : {0, 1}) {
       for (int k = 0; k < problem.layout().inputs; ++k) {

@@ -95,8 +95,8 @@ Posterior posterior(const Family& family, std::span<const double> shapes, double
 // The trapezoid rule in log d, which reaches far enough for tails as heavy as 1 / d.
 InformationConstants information_constants(const Family& family, std::span<const double> shapes, double size) {
   const Shapes at = widened(shapes);
-  const Real n = size, width = std::sqrt(2 / n), step = std::min(width / 4, 0.1L);
-  const Real first = std::log(n) - 10 * width - 70 / n;
+  const Real n = size, step = std::min(std::sqrt(2 / n) / 4, 0.05L);
+  const Real first = std::log(n) - 6 - 70 / n;
 
   InformationConstants sums;
   for (int node = 0; first + node * step < std::log(n) + 40; ++node) {
