@@ -28,7 +28,7 @@ TAILGP_TILE Tile derivative_tile(const Subject& subject, int psi, int i, int j) 
   Tile sum{};
   each_derivative(subject.covariance, subject.cells, i, j, {}, [&](int walked, const Tile& part) {
     if (walked_to_psi(layout, walked) != psi) return;
-    TAILGP_EACH_ENTRY (s, c) sum.at[s][c] += part.at[s][c] * subject.covariance.unit(walked);
+    TAILGP_EACH_ENTRY(s, c) sum.at[s][c] += part.at[s][c] * subject.covariance.unit(walked);
   });
   return sum;
 }
@@ -40,6 +40,7 @@ TAILGP_TILE void fill_region(const LargePassJob& job, const Subject& subject, Re
     Tile tile;
     if (job.step == Step::derivative) {
       tile = derivative_tile(subject, job.argument, i, j);
+      TAILGP_EACH_ENTRY(s, c) tile.at[s][c] *= across(job.cells.live + 8 * j, c);
     } else if (i >= j) {
       sigma_tile(tile, subject.covariance, job.cells, i, j, nullptr);
     } else {
