@@ -35,8 +35,12 @@ class DensePass : public BackendTest {
       auto& [expected, expected_subjects] = answers[{name, asked}];
       if (expected.gradient.empty()) expected = oracle::pass(problem.design, asked, problem.theta, &expected_subjects);
 
+      // The contaminated family's expectations come from a quadrature of eight digits.
+      const bool integrated =
+          depth == Depth::information && std::holds_alternative<Contaminated>(problem.model().family);
       SubjectResults subjects;
-      EXPECT_TRUE(agree(engine.pass(depth, problem.theta, &subjects), expected, depth, problem.layout(), kTolerance));
+      EXPECT_TRUE(agree(engine.pass(depth, problem.theta, &subjects), expected, depth, problem.layout(),
+                        integrated ? 1e-7 : kTolerance));
       EXPECT_TRUE(agree(subjects.distance, expected_subjects.distance, kTolerance));
       EXPECT_TRUE(agree(subjects.weight, expected_subjects.weight, kTolerance));
     }
@@ -51,9 +55,10 @@ class DensePass : public BackendTest {
 
 TEST_P(DensePass, EachKernelMatchesTheOracleAndDifferences) {
   for (const char* kernel :
-       {"", "matern(t, nu=1.2)", "matern(t, u, nu=0.7)", "se(t)", "matern12(t)", "matern32(t)", "matern52(t)", "rq(t)", "periodic(t)", "linear(t)", "se(t, u, v)",
-        "matern12(t, u)", "matern52(t, u, isotropic=true)", "linear(t, u)", "se(t) + matern32(u, t)",
-        "periodic(t) * rq(u, t) + linear(u) * matern12(t) * se(v)", "se(t, variance=2, lengthscale=0.5)"}) {
+       {"", "matern(t, nu=1.2)", "matern(t, u, nu=0.7)", "se(t)", "matern12(t)", "matern32(t)", "matern52(t)", "rq(t)",
+        "periodic(t)", "linear(t)", "se(t, u, v)", "matern12(t, u)", "matern52(t, u, isotropic=true)", "linear(t, u)",
+        "se(t) + matern32(u, t)", "periodic(t) * rq(u, t) + linear(u) * matern12(t) * se(v)",
+        "se(t, variance=2, lengthscale=0.5)"}) {
     SCOPED_TRACE(kernel);
     expect_the_oracles_results(kernel, make_problem({.kernel = kernel, .sizes = {1, 2, 7, 19, 66}}));
     expect_the_gradient_of_differences(make_problem({.kernel = kernel, .sizes = {3, 11}}));
@@ -131,6 +136,9 @@ TEST_P(DensePass, SubjectsOnACommonGridMatchTheOracle) {
     problem.column(7 * column, column).back() += 0.25;
   }
   expect_the_oracles_results("nearly common grid", problem);
+
+  expect_the_oracles_results("large common grid",
+                             make_problem({.sizes = {513, 513}, .random = 0, .common_grid = true}));
 
   recipe.family = Normal{};
   recipe.reml = true;

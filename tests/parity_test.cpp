@@ -1,6 +1,4 @@
 // Every backend, at any number of threads, must give the bits of the portable instructions on one thread.
-#include <map>
-
 #include "backend/resources.hpp"
 #include "support/agreement.hpp"
 #include "support/backends.hpp"

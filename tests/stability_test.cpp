@@ -78,7 +78,7 @@ class Stability : public BackendTest {
       }
     }
     for (std::size_t k = 0; k < count; ++k) {
-      EXPECT_LE(our_error[k] / plain_error[k], 10) << "entry " << k << " of log-determinant, distance and gradient";
+      EXPECT_LE(our_error[k], 10 * plain_error[k]) << "entry " << k << " of log-determinant, distance and gradient";
     }
   }
 };

@@ -92,10 +92,12 @@ Posterior posterior(const Family& family, std::span<const double> shapes, double
   return result;
 }
 
-// The trapezoid rule in log d, which reaches far enough for tails as heavy as 1 / d.
+// The trapezoid rule in log d, which reaches far enough for tails as heavy as 1 / d. The contaminated
+// family's weight turns ever more sharply as n grows.
 InformationConstants information_constants(const Family& family, std::span<const double> shapes, double size) {
   const Shapes at = widened(shapes);
-  const Real n = size, step = std::min(std::sqrt(2 / n) / 4, 0.05L);
+  const Real n = size,
+             step = std::min(std::sqrt(2 / n) / 4, std::holds_alternative<Contaminated>(family) ? 1 / (n + 20) : 0.1L);
   const Real first = std::log(n) - 6 - 70 / n;
 
   InformationConstants sums;
