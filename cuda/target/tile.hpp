@@ -32,7 +32,12 @@ TAILGP_TILE void store(double* to, Real value) { *to = value; }
 TAILGP_TILE Real load_cells(const double* column, int first, int size) { return first < size ? column[first] : 0; }
 TAILGP_TILE int cells_from(int first) { return first; }
 
+TAILGP_TILE void store_cells(double* column, int first, int begin, int end, Real value) {
+  if (begin <= first && first < end) column[first] = value;
+}
+
 TAILGP_TILE int row_of(int /*slice*/) { return tile_thread() / 4; }
+TAILGP_TILE int first_row_of(int slice) { return row_of(slice); }
 TAILGP_TILE int column_of(int column) { return 2 * (tile_thread() % 4) + column; }
 
 TAILGP_TILE Real down(const double* line, int slice) { return line[row_of(slice)]; }

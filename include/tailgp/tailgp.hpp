@@ -1,6 +1,7 @@
 // The whole API.
 #pragma once
 
+#include "tailgp/batched.hpp"
 #include "tailgp/compare.hpp"
 #include "tailgp/context.hpp"
 #include "tailgp/diagnose.hpp"

@@ -63,7 +63,23 @@ TAILGP_TILE Real load_cells(const double* column, int first, int size) {
 /// The numbers of the cells that `load` reads from `first` on.
 TAILGP_TILE math::IntegerLanes cells_from(int first) { return lane_numbers() + first; }
 
-TAILGP_TILE math::IntegerLanes row_of(int slice) { return cells_from(slice * math::kLanes); }
+/// The reverse of load_cells, for those of its cells that lie from `begin` up to `end`.
+TAILGP_TILE void store_cells(double* column, int first, int begin, int end, Real value) {
+  if (begin <= first && first + math::kLanes <= end) return store(column + first, value);
+  const math::IntegerLanes wanted = (cells_from(first) >= begin) & (cells_from(first) < end);
+#if defined(__AVX512F__)
+  _mm512_mask_storeu_pd(column + first, _mm512_movepi64_mask(__builtin_bit_cast(__m512i, wanted)), value);
+#elif defined(__AVX2__)
+  _mm256_maskstore_pd(column + first, __builtin_bit_cast(__m256i, wanted), value);
+#else
+  for (int lane = 0; lane < math::kLanes; ++lane) {
+    if (wanted[lane] != 0) column[first + lane] = value[lane];
+  }
+#endif
+}
+
+TAILGP_TILE int first_row_of(int slice) { return slice * math::kLanes; }
+TAILGP_TILE math::IntegerLanes row_of(int slice) { return cells_from(first_row_of(slice)); }
 TAILGP_TILE int column_of(int column) { return column; }
 
 /// The entries of a tile whose every column, or every row, is the eight numbers at `line`.
