@@ -35,12 +35,8 @@ class DensePass : public BackendTest {
       auto& [expected, expected_subjects] = answers[{name, asked}];
       if (expected.gradient.empty()) expected = oracle::pass(problem.design, asked, problem.theta, &expected_subjects);
 
-      // The contaminated family's expectations come from a quadrature of eight digits.
-      const bool integrated =
-          depth == Depth::information && std::holds_alternative<Contaminated>(problem.model().family);
       SubjectResults subjects;
-      EXPECT_TRUE(agree(engine.pass(depth, problem.theta, &subjects), expected, depth, problem.layout(),
-                        integrated ? 1e-7 : kTolerance));
+      EXPECT_TRUE(agree(engine.pass(depth, problem.theta, &subjects), expected, depth, problem.layout(), kTolerance));
       EXPECT_TRUE(agree(subjects.distance, expected_subjects.distance, kTolerance));
       EXPECT_TRUE(agree(subjects.weight, expected_subjects.weight, kTolerance));
     }

@@ -123,10 +123,10 @@ InformationConstants information_constants(const FamilyConstants& constants) {
 }
 
 // The trapezoid rule in t, with log(d / n) a multiple of sinh t: the nodes resolve the chi-squared peak, and still
-// reach the end of a power-law tail in a few dozen steps.
+// reach the end of a power-law tail in a few hundred steps.
 void add_expectations(const FamilyConstants& constants, const FamilyConstants& law, double scale, double share,
                       InformationConstants& sum) {
-  constexpr double kStep = 1. / 16;
+  constexpr double kStep = 1. / 48;
   const double n = constants.size;
   const double reach = 4 * std::sqrt(2 / (n + 8));
   const double log_factor = 0.5 * n * std::log(math::kPi * n) - log_gamma(n / 2);
