@@ -46,6 +46,12 @@ TEST_F(Program, GivesTheSameSummaryForAEuropeanFileOnStandardInput) {
   EXPECT_EQ(outcome.out, run("tailgp fit line.csv --mean 'y ~ x'").out);
 }
 
+TEST_F(Program, PointsOutLevelsThatDifferOnlyByASlip) {
+  write("arms.csv", "arm,y\ndrug,1\ndrug,2\nplacebo,4\nplacebo,6\nPlacebo.,5\n");
+  const Outcome outcome = run("tailgp fit arms.csv --mean 'y ~ arm'");
+  EXPECT_THAT(outcome.out, HasSubstr("arm has the separate levels \"Placebo.\" and \"placebo\""));
+}
+
 TEST_F(Program, ComparesSavedFits) {
   const Outcome outcome = run(
       "tailgp fit line.csv --mean 'y ~ 1' --out flat.json >a && tailgp fit line.csv --mean 'y ~ x' --out line.json >b "

@@ -5,11 +5,14 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <map>
+#include <set>
 
 #include "design/bases.hpp"
 #include "design/orthogonalise.hpp"
 #include "design/wording.hpp"
 #include "model/limits.hpp"
+#include "table/spelling.hpp"
 #include "tailgp/error.hpp"
 
 namespace tailgp {
@@ -86,6 +89,25 @@ bool in_covariance(const Specification& specification, const std::string& column
   return std::find(inputs.begin(), inputs.end(), column) != inputs.end() ||
          std::any_of(variables.begin(), variables.end(),
                      [&](const Variable& v) { return v.argument.column == column; });
+}
+
+/// The first levels that differ only in case, padding or a final period, as slips of the hand do.
+std::vector<std::string> lookalike_levels(const Labels& labels, const Source& source, Rows rows) {
+  const CodeIndex index(labels.codes, std::ssize(labels.names), rows);
+  std::vector<bool> used(index.size());
+  source.for_used(rows, [&](std::int64_t row) { used[index.index(labels.codes[row])] = true; });
+  std::map<std::string, std::set<std::string>> spellings;
+  for (std::int64_t i = 0; i < index.size(); ++i) {
+    if (!used[i]) continue;
+    const std::string& level = labels.names[index.code(i)];
+    std::string key = folded(level);
+    if (key.ends_with('.')) key.pop_back();
+    spellings[key].insert(level);
+  }
+  for (const auto& [key, levels] : spellings) {
+    if (levels.size() > 1) return {levels.begin(), levels.end()};
+  }
+  return {};
 }
 
 }  // namespace
@@ -170,6 +192,12 @@ std::vector<std::string> notes_on(const Specification& specification, const Sour
   }
   for (std::size_t v = 0; v < source.fixed.size(); ++v) {
     const Variable& variable = specification.mean.variables[v];
+    if (const Labels* labels = source.fixed[v].labels; labels != nullptr && !source.fixed[v].numeric_labels) {
+      if (const auto alike = lookalike_levels(*labels, source, rows); !alike.empty()) {
+        notes.push_back(fmt::format("{} has the separate levels {}. If they are one, spell them alike.", variable.label,
+                                    listed(alike)));
+      }
+    }
     const bool number = variable.kind == Variable::Kind::plain && source.fixed[v].labels == nullptr;
     if (!number || variable.argument.kind != Expression::Kind::column) continue;
     if (in_covariance(specification, variable.argument.column)) continue;
