@@ -8,6 +8,7 @@
 #include <random>
 #include <system_error>
 
+#include "numerics/large_array.hpp"
 #include "tailgp/error.hpp"
 
 namespace tailgp {
@@ -67,7 +68,7 @@ void replace(const fs::path& target, fs::file_status earlier, std::string_view t
 }  // namespace
 
 Array<char> read_stream(std::FILE* file, std::string_view name, std::size_t expected_size) {
-  Array<char> text(expected_size + 4096);
+  auto text = large_array<char>(expected_size + 4096);
   std::size_t size = 0;
   while ((size += std::fread(text.data() + size, 1, text.size() - size, file)) == text.size()) text.resize(2 * size);
   if (std::ferror(file) != 0) fail_to_read(name);

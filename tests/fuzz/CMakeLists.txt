@@ -13,7 +13,7 @@ function(add_fuzzer name)
   target_link_libraries(fuzz_${name} PRIVATE tailgp_flags fmt::fmt nlohmann_json::nlohmann_json OpenBLAS::OpenBLAS)
 endfunction()
 
-add_fuzzer(csv table/*.cpp backend/*.cpp cpu/*.cpp)
+add_fuzzer(csv table/*.cpp store/file.cpp backend/*.cpp cpu/*.cpp)
 add_fuzzer(formula formula/*.cpp)
 add_fuzzer(kernel formula/scanner.cpp model/kernel.cpp)
 add_fuzzer(model_file store/*.cpp fit/*.cpp inference/*.cpp design/encoding.cpp design/units.cpp model/structure.cpp
