@@ -16,8 +16,7 @@ constexpr std::int64_t kFewForScores = 50;
 
 void note_standing(Notes& notes, const Uncertainty& uncertainty) {
   const FitState& state = uncertainty.state();
-  std::vector<Estimate> rows = fixed_estimates(uncertainty);
-  for (Estimate& row : covariance_estimates(uncertainty)) rows.push_back(std::move(row));
+  const std::vector<Estimate> rows = covariance_estimates(uncertainty);
   const auto any = [&](Standing standing) {
     return std::any_of(rows.begin(), rows.end(), [&](const Estimate& row) { return row.standing == standing; });
   };
@@ -60,7 +59,7 @@ void note_errors(Notes& notes, const Uncertainty& uncertainty, Errors errors) {
 
 void note_family(Notes& notes, const FitState& state) {
   if (std::holds_alternative<Normal>(state.structure->model.family)) return;
-  if (state.optimum.normal_tails) {
+  if (state.optimum.normal_tails && state.optimum.status == Status::converged) {
     notes.emplace_back(
         "The tails are normal: the family's shape ran to its limit, and the normal family fits as well.");
     return;
@@ -108,7 +107,7 @@ Notes Fit::notes(Errors errors) const {
 
   const Uncertainty uncertainty(state, {.errors = errors});
   note_errors(notes, uncertainty, errors);
-  note_standing(notes, uncertainty);
+  if (status() != Status::cancelled) note_standing(notes, uncertainty);
   note_family(notes, state);
   return notes;
 }

@@ -74,7 +74,7 @@ Matrix fixed_covariance_of(const Uncertainty& uncertainty) {
   Matrix covariance =
       congruence(to_user_matrix(uncertainty.state().encoding.fixed), submatrix(uncertainty.covariance(), coefficients));
   for (const int i : coefficients) {
-    if (uncertainty.determines(uncertainty.parameter(i))) continue;
+    if (uncertainty.standard_error(uncertainty.parameter(i))) continue;
     for (const int j : coefficients) covariance(i, j) = covariance(j, i) = std::numeric_limits<double>::quiet_NaN();
   }
   return covariance;

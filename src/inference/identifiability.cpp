@@ -186,6 +186,12 @@ class Assessment {
                                     report_.smoothness));
     }
     verdict.push_back(reason());
+    const auto is_loose = [&](const Estimate& m) {
+      return std::count(report_.not_interpretable.begin(), report_.not_interpretable.end(), m.name) > 0;
+    };
+    if (report_.limited_by_domain && std::any_of(report_.microergodic.begin(), report_.microergodic.end(), is_loose)) {
+      verdict.emplace_back("These data are not yet dense enough even for the microergodic numbers.");
+    }
     if (is_narrow() && !theory_.covered && std::isfinite(report_.smoothness)) verdict.push_back(theory_.reason);
     if (!state_.data.extent.empty() && !is_gaussian()) {
       verdict.emplace_back(

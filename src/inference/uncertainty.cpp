@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #include "design/units.hpp"
 #include "family/distributions.hpp"
@@ -20,13 +21,14 @@ constexpr double kFlat = 1e-10;
 /// An error beyond this on the unbounded scale gives an interval of more than eight decades, which says nothing.
 constexpr double kWidestError = 5;
 
+bool is_scale(const Slot& slot) { return slot.kind == Slot::Kind::scale || slot.kind == Slot::Kind::extra; }
+
 /// False for a parameter that is held or has dropped out of the model.
 bool acts(const FitState& state, int index) {
   const Slot& slot = state.slots()[index];
+  if (slot.kind == Slot::Kind::fixed) return true;
   if (slot.held) return false;
-  if (slot.kind == Slot::Kind::scale || slot.kind == Slot::Kind::extra) {
-    return !state.vanished(state.structure->kernel.terms[slot.row]);
-  }
+  if (is_scale(slot)) return !state.vanished(state.structure->kernel.terms[slot.row]);
   if (!state.optimum.on_boundary[index]) return true;
   if (slot.kind != Slot::Kind::random_covariance && slot.kind != Slot::Kind::output_covariance) return false;
   const int first = index - Layout::triangle(slot.row) - slot.column;
@@ -34,12 +36,32 @@ bool acts(const FitState& state, int index) {
   return diagonal(slot.row) > 0 && diagonal(slot.column) > 0;
 }
 
-std::vector<int> acting(const FitState& state, int begin, int end) {
-  std::vector<int> slots;
-  for (int index = begin; index < end; ++index) {
-    if (acts(state, index)) slots.push_back(index);
+/// A scale so far from the data's that multiplying it by e changes nothing. Its derivative is an artefact of underflow,
+/// which a unit diagonal would blow up into a direction of its own.
+bool is_inert(const FitState& state, int index) {
+  const double value = state.theta()[index];
+  return is_scale(state.slots()[index]) && value * state.information.expected(index, index) * value < kFlat;
+}
+
+/// An inverse, as the sum of its regular part and a lower bound on its part along flat directions.
+struct Inverse {
+  Matrix regular, flat;
+};
+
+Inverse inverse_of_scaled(const Matrix& scaled) {
+  const std::size_t size = scaled.rows();
+  if (const auto factor = cholesky(scaled)) {
+    const Matrix root = inverse_of_lower(*factor);
+    const double trace = std::inner_product(root.values().begin(), root.values().end(), root.values().begin(), 0.0);
+    // No eigenvalue lies below 1 / trace.
+    if (trace * kFlat < 1) return {transposed(root) * root, Matrix(size, size)};
   }
-  return slots;
+  const Eigensystem system = eigensystem(scaled);
+  Matrix regular(size, size), flat(size, size);
+  for (std::size_t k = 0; k < size; ++k) {
+    (system.values[k] > kFlat ? regular : flat)(k, k) = 1 / std::max(system.values[k], kFlat);
+  }
+  return {congruence(system.vectors, regular), congruence(system.vectors, flat)};
 }
 
 /// Inverts the block of the information that `slots` name. Its flat directions go to `flat` instead.
@@ -49,32 +71,21 @@ void invert(const Matrix& information, std::vector<int> slots, Matrix& covarianc
     if (empty) flat(slot, slot) = std::numeric_limits<double>::infinity();
     return empty;
   });
+  if (slots.empty()) return;
   const std::size_t size = slots.size();
   std::vector<double> unit(size);
   for (std::size_t i = 0; i < size; ++i) unit[i] = 1 / std::sqrt(information(slots[i], slots[i]));
   Matrix scaled = submatrix(information, slots);
   for (std::size_t i = 0; i < size; ++i) {
-    for (std::size_t j = 0; j < size; ++j) scaled(i, j) = scaled(i, j) * unit[i] * unit[j];
+    for (std::size_t j = 0; j < size; ++j) scaled(i, j) *= unit[i] * unit[j];
   }
-
-  const Eigensystem system = eigensystem(scaled);
-  std::vector<double> direction(size);
-  for (std::size_t k = 0; k < size; ++k) {
-    const double length = 1 / std::sqrt(std::max(system.values[k], kFlat));
-    for (std::size_t i = 0; i < size; ++i) direction[i] = system.vectors(i, k) * unit[i] * length;
-    Matrix& sum = system.values[k] > kFlat ? covariance : flat;
-    for (std::size_t i = 0; i < size; ++i) {
-      for (std::size_t j = 0; j < size; ++j) sum(slots[i], slots[j]) += direction[i] * direction[j];
+  const Inverse inverse = inverse_of_scaled(scaled);
+  for (std::size_t i = 0; i < size; ++i) {
+    for (std::size_t j = 0; j < size; ++j) {
+      covariance(slots[i], slots[j]) = inverse.regular(i, j) * (unit[i] * unit[j]);
+      flat(slots[i], slots[j]) = inverse.flat(i, j) * (unit[i] * unit[j]);
     }
   }
-}
-
-double variance_of(const Quantity& quantity, const Matrix& covariance) {
-  double sum = 0;
-  for (const auto& [i, by_i] : quantity.gradient) {
-    for (const auto& [j, by_j] : quantity.gradient) sum += by_i * covariance(i, j) * by_j;
-  }
-  return sum;
 }
 
 /// The number that lies `step` away from x on the unbounded scale.
@@ -142,25 +153,41 @@ Uncertainty::Uncertainty(const FitState& state, const InferenceOptions& options)
   critical_value_ = -normal_quantile((1 - options.level) / 2);
 
   const auto& [expected, score_products] = state.information;
-  const int fixed = state.layout().fixed, count = state.layout().parameters();
-  const std::vector<int> all = acting(state, 0, count);
+  if (expected.empty()) return;
+  std::vector<int> all;
+  for (int index = 0; index < state.layout().parameters(); ++index) {
+    if (!acts(state, index)) continue;
+    if (is_inert(state, index)) {
+      flat_(index, index) = std::numeric_limits<double>::infinity();
+    } else {
+      all.push_back(index);
+    }
+  }
   // The scores sum to 0, so M subjects span at most M - 1 directions.
-  const bool replicated = !score_products.empty() && state.data.subjects > std::ssize(all);
-  available_ = !expected.empty() && (options.errors == Errors::expected || replicated);
+  available_ = options.errors == Errors::expected || (!score_products.empty() && state.data.subjects > std::ssize(all));
   if (!available_) return;
 
   if (options.errors == Errors::outer_product) {
     invert(score_products, all, covariance_, flat_);
     return;
   }
-  invert(expected, acting(state, 0, fixed), covariance_, flat_);
-  invert(expected, acting(state, fixed, count), covariance_, flat_);
+  const auto after_beta = all.begin() + state.layout().fixed;
+  invert(expected, {all.begin(), after_beta}, covariance_, flat_);
+  invert(expected, {after_beta, all.end()}, covariance_, flat_);
   if (options.errors == Errors::sandwich) covariance_ = congruence(covariance_, score_products);
 }
 
-bool Uncertainty::determines(const Quantity& quantity) const {
-  const double variance = variance_of(quantity, covariance_);
-  return available_ && std::isfinite(variance) && variance > 0 && variance_of(quantity, flat_) < variance;
+std::optional<double> Uncertainty::standard_error(const Quantity& quantity) const {
+  const std::vector<std::pair<int, double>> gradient(quantity.gradient.begin(), quantity.gradient.end());
+  double variance = 0, along_flat = 0;
+  for (const auto& [i, by_i] : gradient) {
+    for (const auto& [j, by_j] : gradient) {
+      variance += by_i * covariance_(i, j) * by_j;
+      along_flat += by_i * flat_(i, j) * by_j;
+    }
+  }
+  const bool determined = std::isfinite(variance) && variance > 0 && along_flat < variance;
+  return determined ? std::optional(std::sqrt(variance)) : std::nullopt;
 }
 
 Quantity Uncertainty::parameter(int slot) const {
@@ -181,9 +208,10 @@ Estimate Uncertainty::estimate(std::string name, const Quantity& quantity, Range
 Estimate Uncertainty::combination(std::string name, const Quantity& quantity, Range range) const {
   const double x = quantity.value;
   if (quantity.gradient.empty()) return {std::move(name), x, Standing::held};
-  if (!determines(quantity)) return {std::move(name), x, Standing::undetermined};
+  const std::optional<double> se = standard_error(quantity);
+  if (!se) return {std::move(name), x, Standing::undetermined};
 
-  Estimate result{std::move(name), x, Standing::estimated, std::sqrt(variance_of(quantity, covariance_))};
+  Estimate result{std::move(name), x, Standing::estimated, *se};
   const double error = unbounded_error(result, range);
   if (range != Range::real && !(error > 0 && error < kWidestError)) return {result.name, x, Standing::undetermined};
   result.lower = moved(x, -critical_value_ * error, range);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -33,8 +34,8 @@ class Uncertainty {
   /// False if this kind of information is missing, or has too few subjects to be of use.
   bool available() const { return available_; }
 
-  /// False if the quantity changes along a direction in which the likelihood is flat.
-  bool determines(const Quantity& quantity) const;
+  /// Nothing if the quantity changes along a direction in which the likelihood is flat.
+  std::optional<double> standard_error(const Quantity& quantity) const;
 
   /// An entry of the user's parameter vector.
   Quantity parameter(int slot) const;

@@ -39,7 +39,9 @@ std::vector<TermTest> wald_tests(const Uncertainty& uncertainty) {
   const Matrix covariance = submatrix(uncertainty.covariance(), coefficients);
   const Matrix to_user = to_user_matrix(state.encoding.fixed);
   const auto beta = std::span(state.theta()).first(coefficients.size());
-  const auto determined = [&](int column) { return uncertainty.determines(uncertainty.parameter(column)); };
+  const auto determined = [&](int column) {
+    return uncertainty.standard_error(uncertainty.parameter(column)).has_value();
+  };
 
   std::vector<TermTest> tests;
   for (const Columns::Term& term : state.structure->fixed_columns.terms) {
