@@ -4,6 +4,7 @@
 #include "tailgp/batched.hpp"
 #include "tailgp/compare.hpp"
 #include "tailgp/context.hpp"
+#include "tailgp/csv.hpp"
 #include "tailgp/diagnose.hpp"
 #include "tailgp/each.hpp"
 #include "tailgp/error.hpp"
@@ -16,3 +17,4 @@
 #include "tailgp/parameters.hpp"
 #include "tailgp/predict.hpp"
 #include "tailgp/simulate.hpp"
+#include "tailgp/table.hpp"
