@@ -17,7 +17,16 @@ enable_language(CUDA)
 set(CMAKE_CUDA_STANDARD 20)
 set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)  # which CMake knows by itself only from 3.25.2
 set(CMAKE_CUDA_EXTENSIONS OFF)
-find_package(CUDAToolkit 12 REQUIRED)
+find_package(CUDAToolkit 12.1 REQUIRED)
+
+# Optimising the kernels takes minutes. The switch is not an option, so that the next configuration forgets it.
+if("$ENV{TAILGP_QUICK_CUDA}" AND CUDAToolkit_VERSION VERSION_GREATER_EQUAL 13)
+  message(STATUS "tailgp: the CUDA kernels will not be optimised, as TAILGP_QUICK_CUDA asks")
+  set(effort --Ofast-compile=max)
+else()
+  set(effort --threads=2 --split-compile=8)
+endif()
+target_compile_options(tailgp_flags INTERFACE "$<$<COMPILE_LANGUAGE:CUDA>:${effort}>")
 
 set(TAILGP_WITH_CUDA ON)
 target_compile_definitions(tailgp_flags INTERFACE TAILGP_WITH_CUDA)
