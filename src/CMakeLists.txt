@@ -1,5 +1,5 @@
 file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-list(FILTER host_sources EXCLUDE REGEX "^(jobs/|program/|backend/no_gpu)")
+list(FILTER host_sources EXCLUDE REGEX "^(jobs/|cpu/interleaved/|program/|backend/no_gpu)")
 file(GLOB job_sources CONFIGURE_DEPENDS jobs/*.cpp)
 
 # Each source is compiled once, for both the static and the shared library.
@@ -9,20 +9,30 @@ target_link_libraries(tailgp_host PRIVATE tailgp_flags ${link_dependencies} Eige
                                           nlohmann_json::nlohmann_json)
 set(cpu_objects $<TARGET_OBJECTS:tailgp_host>)
 
-# Compiles the jobs for one instruction set, into a namespace of that name.
-macro(add_cpu_target name)
-  add_library(tailgp_${name} OBJECT ${job_sources})
-  target_include_directories(tailgp_${name} PRIVATE cpu)
-  target_compile_definitions(tailgp_${name} PRIVATE TAILGP_TARGET=${name})
-  target_compile_options(tailgp_${name} PRIVATE -O2 ${ARGN})
-  target_link_libraries(tailgp_${name} PRIVATE tailgp_flags)
-  list(APPEND cpu_objects $<TARGET_OBJECTS:tailgp_${name}>)
+# Compiles tile code with some flags, into a namespace below tailgp.
+macro(add_tile_objects target namespace sources includes)
+  add_library(${target} OBJECT ${sources})
+  target_include_directories(${target} PRIVATE ${includes})
+  target_compile_definitions(${target} PRIVATE TAILGP_TARGET=${namespace})
+  target_compile_options(${target} PRIVATE -O2 ${ARGN})
+  target_link_libraries(${target} PRIVATE tailgp_flags)
+  list(APPEND cpu_objects $<TARGET_OBJECTS:${target}>)
 endmacro()
 
-add_cpu_target(portable)
+# Left alone, GCC emits each entry's long chain of FMAs in one piece, and copies tiles with slow string instructions.
+set(tuning "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns$<SEMICOLON>-fsched-pressure$<SEMICOLON>-mstringop-strategy=libcall>")
+
+macro(add_instruction_set name)
+  add_tile_objects(tailgp_${name} ${name} "${job_sources}" cpu ${tuning} ${ARGN})
+  target_compile_definitions(tailgp_${name} PRIVATE TAILGP_WITH_INTERLEAVED)
+  add_tile_objects(tailgp_${name}_interleaved ${name}::interleaved cpu/interleaved/fused_pass.cpp "cpu/interleaved;cpu"
+                   ${tuning} ${ARGN})
+endmacro()
+
+add_tile_objects(tailgp_portable portable "${job_sources}" cpu)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  add_cpu_target(avx2 -mavx2 -mfma)
-  add_cpu_target(avx512 -mavx512f -mavx512dq -mavx512vl -mfma)
+  add_instruction_set(avx2 -mavx2 -mfma)
+  add_instruction_set(avx512 -mavx512f -mavx512dq -mavx512vl -mfma)
 endif()
 
 if(TAILGP_WITH_CUDA)

@@ -9,6 +9,7 @@
 #define TAILGP_STEP TAILGP_TILE
 #define TAILGP_UNROLL_TILES TAILGP_UNROLL
 #define TAILGP_UNROLL_ENTRIES TAILGP_UNROLL
+#define TAILGP_UNROLL_SLICES TAILGP_UNROLL
 
 namespace tailgp::cuda {
 
@@ -52,8 +53,8 @@ TAILGP_TILE void store_down(double* line, int slice, Real value) {
   if (column_of(0) == 0) store_entry(line, slice, value);
 }
 
-TAILGP_TILE Real column(const Tile& tile, int k, int /*slice*/) {
-  return __shfl_sync(kWholeWarp, tile.at[0][k % 2], k / 2, 4);
+TAILGP_TILE Real column(const Real (&slice)[kColumns], int k) {
+  return __shfl_sync(kWholeWarp, slice[k % 2], k / 2, 4);
 }
 
 TAILGP_TILE double entry(const Tile& tile, int row, int k) {

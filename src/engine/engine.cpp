@@ -143,7 +143,7 @@ class Engine::State {
     pass.batch.items = launch.device_items;
     pass.batch.largest = launch.largest;
     if (launch.largest <= kLargestFused) {
-      device_->launch(FusedPassJob{pass, launch.size_class.shared}, std::ssize(launch.items));
+      device_->launch(FusedPassJob{pass, launch.runs, launch.size_class.shared}, std::ssize(launch.items));
     } else {
       for (const Item& item : launch.items) large_.evaluate(pass, item);
     }

@@ -112,8 +112,11 @@ void Plan::sort_into_launches(Wave& wave, std::span<const Solver> solvers) {
   if (!std::is_sorted(items.begin(), items.end(), earlier)) std::stable_sort(items.begin(), items.end(), earlier);
   for (auto first = items.begin(); first != items.end();) {
     const auto end = std::upper_bound(first, items.end(), *first, earlier);
-    const auto largest = std::max_element(first, end, [](const Item& a, const Item& b) { return a.size < b.size; });
-    wave.launches.push_back({class_of_item(*first), largest->size, {first, end}, nullptr});
+    Launch& launch = wave.launches.emplace_back(Launch{class_of_item(*first), 0, 0, {first, end}, nullptr});
+    for (auto item = first; item != end; ++item) {
+      launch.largest = std::max(launch.largest, item->size);
+      if (item == first || item->constants != item[-1].constants) ++launch.runs;
+    }
     first = end;
   }
 }

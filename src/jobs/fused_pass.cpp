@@ -1,140 +1,29 @@
-// A subject's whole pass by one team: assembly, Cholesky, the solves, the inverse and the gradient.
 #include "jobs/pass.hpp"
 #include "target/launch.hpp"
-#include "tile/information.hpp"
+#include "tile/fused_subject.hpp"
 
 namespace tailgp::TAILGP_TARGET {
+
+#ifdef TAILGP_WITH_INTERLEAVED
+namespace interleaved {
+/// Runs the job with a subject in each lane of a vector, if that pays. The results are the same.
+bool try_launch(Queue& queue, const FusedPassJob& job, std::int64_t count);
+}  // namespace interleaved
+#endif
+
 namespace {
-
-/// A small matrix is summed in one go, and a larger one column by column, so that a team can share it out.
-TAILGP_INLINE int regions_for(int size) { return size <= 64 ? 1 : tiles_for(size); }
-
-template <class Team>
-struct Workspace {
-  static constexpr int kBlock = Team::kBlock;
-  static constexpr bool kInRegisters = Team::kRegisterTiles > 0;
-
-  int tiles;
-  Cells cells;
-  Vectors vectors;
-  Pivots* pivots;
-  Spread<Sums> sums;  ///< a share for each member
-  Lower<kBlock> sigma;
-  Lower<kBlock> inverse;  ///< takes L's place, unless further subjects need L
-  Upper<kBlock> upper;
-  Kept kept;
-  WhitenedDerivatives<Team> information;
-
-  TAILGP_INLINE Workspace(const FusedPassJob& job, int size, int members, Arenas& arenas)
-      : Workspace(job.pass.batch.model, job.pass.record, job.shared && !kInRegisters, size, members, arenas) {}
-
-  TAILGP_INLINE Workspace(const ModelCode& model, const Record& record, bool shared, int size, int members,
-                          Arenas& arenas)
-      : tiles(padded_tiles<Team>(size)),
-        cells(Cells::take(lines_from(arenas.near, tiles), model.layout, size, tiles)),
-        vectors(Vectors::take(lines_from(arenas.near, tiles), model, record, regions_for(size))),
-        pivots(arenas.near.take<Pivots>(tiles)),
-        sums(take_spread<Sums>(arenas.near, std::size_t(members) * 2 * walked_count(model.layout))),
-        sigma(Lower<kBlock>::take(arenas.far, tiles)),
-        inverse(shared ? Lower<kBlock>::take(arenas.far, tiles) : sigma),
-        upper(Upper<kBlock>::take(arenas.far, record.has_gradient() && !kInRegisters ? tiles : 0)),
-        kept(Kept::take<Team>(arenas.far, model, tiles, record.has_gradient())),
-        information(arenas.far, model.layout, record.depth == Depth::information ? tiles : 0) {}
-
-  TAILGP_TILE Spread<Sums> own_sums(Team team, const Layout& layout) const {
-    return sums.from(team.member() * 2 * walked_count(layout));
-  }
-};
-
-/// The vectors Sigma_j alpha, whitened.
-template <class Team>
-TAILGP_TILE void whiten_derivatives(Team team, const Subject& subject, const Workspace<Team>& space) {
-  const Lines products = space.vectors.derivatives();
-  TAILGP_ROLLED
-  for (int i = 0; i < space.tiles; ++i) {
-    if (!team.takes(i)) continue;
-    multiply_by_derivatives(products, subject.covariance, space.cells, i, subject.alpha(), space.vectors.random_scores,
-                            space.kept, space.own_sums(team, subject.layout()));
-  }
-  team.sync();
-  whiten(team, products, space.sigma, space.pivots);
-}
-
-template <class Team>
-TAILGP_TILE void record_scores(Team team, const Subject& subject, const Workspace<Team>& space) {
-  const int tiles = tiles_for(space.cells.size);
-  const int regions = regions_for(space.cells.size);
-  TAILGP_ROLLED
-  for (int region = 0; region < regions; ++region) {
-    if (!team.takes(region)) continue;
-    contract(space.vectors.partial_sums + region * 2 * walked_count(subject.layout()), subject, space.inverse,
-             {0, tiles, region, regions == 1 ? tiles : region + 1}, space.kept, space.own_sums(team, subject.layout()));
-  }
-  team.sync();
-  record_walked_scores(team, subject, regions);
-  record_low_rank_scores(team, subject);
-}
-
-/// Everything after assembly. `l` holds Sigma on entry.
-template <class Team, class L, class U>
-TAILGP_TILE void evaluate(Team team, const Pass& pass, const Item& item, const Workspace<Team>& space, L& l, U& upper) {
-  constexpr bool kInRegisters = Workspace<Team>::kInRegisters;
-  const Depth depth = pass.record.depth;
-  factor(team, l, space.pivots, space.vectors.squares);
-  for (int copy = 0; copy < (kInRegisters ? 1 : item.copies); ++copy) {
-    const Subject subject{{pass.batch.model, pass.batch.set_of(item)},
-                          space.cells,
-                          space.vectors,
-                          pass.record,
-                          pass.batch.block_of(item, copy),
-                          pass.record_of(item, copy)};
-    load_data(team, subject, BlockReader{subject.block, item.size});
-    whiten(team, space.vectors.data(), l, space.pivots);
-    record_whitened(team, subject);
-    if (pass.record.has_gradient()) {
-      solve_back(team, space.vectors.solved, l, space.pivots);
-      if (copy == 0) invert(team, upper, l, space.pivots, space.cells.live);
-      team.sync();
-      if constexpr (!kInRegisters) {
-        if (depth == Depth::curvature) whiten_derivatives(team, subject, space);
-        if (depth == Depth::information && copy == 0) {
-          space.information.compute(team, subject, upper, space.kept);
-          space.information.record(team, subject, item.copies);
-        }
-      }
-      if (copy == 0) square(team, space.inverse, upper);
-      record_scores(team, subject, space);
-    }
-    record_gram_matrix(team, subject);
-    team.sync();
-  }
-}
 
 struct FusedPass {
   template <class Team>
   static void reserve(const FusedPassJob& job, int size, int members, Arenas& arenas) {
-    const Workspace<Team> measured(job, size, members, arenas);
+    const PassSpace<Team> measured(job, size, members, arenas);
   }
 
   template <class Team>
   TAILGP_TILE static void run(const FusedPassJob& job, std::int64_t index, Team team, Arenas arenas) {
-    const Batch& batch = job.pass.batch;
-    const Item item = batch.items[index];
-    const Workspace<Team> space(job, item.size, team.members(), arenas);
-    load_covariates(team, space.cells, batch.model.layout, batch.set_of(item), BlockReader{item.data, item.size});
-    assemble(team, space.sigma, {batch.model, batch.set_of(item)}, space.cells, space.kept);
-    if constexpr (Team::kRegisterTiles > 0) {
-      InRegisters<Team::kRegisterTiles> l;
-      InRegisters<Team::kRegisterTiles> upper;
-      TAILGP_UNROLL
-      for (int i = 0; i < l.tiles(); ++i) {
-        TAILGP_UNROLL
-        for (int j = 0; j <= i; ++j) l(i, j) = space.sigma(i, j);
-      }
-      evaluate(team, job.pass, item, space, l, upper);
-    } else {
-      evaluate(team, job.pass, item, space, space.sigma, space.upper);
-    }
+    const Item item = job.pass.batch.items[index];
+    const PassSpace<Team> space(job, item.size, team.members(), arenas);
+    evaluate(team, job.pass, {job.pass.batch.set_of(item), item.data, job.pass.record_of(item, 0), item.copies}, space);
   }
 };
 
@@ -142,6 +31,9 @@ struct FusedPass {
 
 template <>
 void launch(Queue& queue, const FusedPassJob& job, std::int64_t count) {
+#ifdef TAILGP_WITH_INTERLEAVED
+  if (interleaved::try_launch(queue, job, count)) return;
+#endif
   if (job.shared || job.pass.record.depth > Depth::gradient) {
     launch_teams<FusedPass>(queue, job, count, job.pass.batch.largest);
   } else {

@@ -21,7 +21,8 @@ struct Pass {
 /// The dense solver, fused, for items of one count of tiles or of 65 to kLargestFused cells. An index is an item.
 struct FusedPassJob {
   Pass pass;
-  bool shared = false;  ///< whether any item has several copies
+  std::int64_t runs = 0;  ///< the stretches of items with one size and one parameter set
+  bool shared = false;    ///< whether any item has several copies
 };
 
 /// Applies the family to each subject's record. An index is an item.

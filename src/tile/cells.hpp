@@ -7,7 +7,7 @@ namespace tailgp::TAILGP_TARGET {
 
 /// Reads the columns of a subject's block. Other sources of cells offer the same call.
 struct BlockReader {
-  const double* block;
+  const Number* block;
   int size;
 
   /// The cells from `first` on, and zero beyond the last.
@@ -57,7 +57,7 @@ TAILGP_TILE void mix(Lines loadings, const double* symmetric, Lines lines, int f
 }
 
 /// The line that is 1 at an output's cells and otherwise 0.
-TAILGP_TILE const double* cells_of_output(const Cells& cells, int output) {
+TAILGP_TILE const Number* cells_of_output(const Cells& cells, int output) {
   return cells.indicators.count > 0 ? line(cells.indicators, output) : cells.live;
 }
 

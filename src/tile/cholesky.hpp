@@ -23,7 +23,7 @@ TAILGP_TILE void solve_block(X& x, int i, int k, L& l, const Pivots* pivots) {
 }
 
 template <int kBlock, class L>
-TAILGP_TILE void factor_block(L& l, int k, Pivots* pivots, double* squares) {
+TAILGP_TILE void factor_block(L& l, int k, Pivots* pivots, Number* squares) {
   TAILGP_UNROLL
   for (int v = 0; v < kBlock; ++v) {
     TAILGP_UNROLL
@@ -40,7 +40,7 @@ TAILGP_TILE void factor_block(L& l, int k, Pivots* pivots, double* squares) {
 
 /// Overwrites Sigma with L. `squares` gets the squares of its diagonal.
 template <class Team, class L>
-TAILGP_TILE void factor(Team team, L& l, Pivots* pivots, double* squares) {
+TAILGP_TILE void factor(Team team, L& l, Pivots* pivots, Number* squares) {
   constexpr int kBlock = Team::kBlock;
   TAILGP_UNROLL_TILES
   for (int k = 0; k < l.tiles(); k += kBlock) {
@@ -61,7 +61,7 @@ TAILGP_TILE void factor(Team team, L& l, Pivots* pivots, double* squares) {
 
 /// log|Sigma|, or NaN if the factorisation failed. Mantissas and exponents are kept apart, since the plain product of
 /// the squares leaves the range of a double.
-TAILGP_TILE double log_determinant(const double* squares, int tiles) {
+TAILGP_TILE Number log_determinant(const Number* squares, int tiles) {
   Real mantissas[kSlices];
   Real exponents[kSlices];
   TAILGP_EACH_SLICE(s) {
@@ -75,7 +75,7 @@ TAILGP_TILE double log_determinant(const double* squares, int tiles) {
       exponents[s] += math::exponent_of(product) + poison;
     }
   }
-  return math::fma(reduce_rows(exponents, [](auto a, auto b) { return a + b; }), math::kLog2,
+  return math::fma(reduce_rows(exponents, [](auto a, auto b) { return a + b; }), math::splat<Number>(math::kLog2),
                    math::log(reduce_rows(mantissas, [](auto a, auto b) { return a * b; })));
 }
 
@@ -97,7 +97,7 @@ TAILGP_TILE void whiten(Team team, Lines lines, L& l, const Pivots* pivots) {
 
 /// U solves U L' = diag(live), so it is zero in the padding. Its rows are independent of each other.
 template <class Team, class U, class L>
-TAILGP_TILE void invert(Team team, U& upper, L& l, const Pivots* pivots, const double* live) {
+TAILGP_TILE void invert(Team team, U& upper, L& l, const Pivots* pivots, const Number* live) {
   constexpr int kBlock = Team::kBlock;
   TAILGP_UNROLL_TILES
   for (int k = 0; k < l.tiles(); k += kBlock) {
@@ -124,7 +124,7 @@ template <class Team, class L>
 TAILGP_TILE void solve_back(Team team, Lines lines, L& l, const Pivots* pivots) {
   TAILGP_ROLLED
   for (int r = team.members() - 1 - team.member(); r < lines.count; r += team.members()) {
-    double* const x = line(lines, r);
+    Number* const x = line(lines, r);
     TAILGP_UNROLL_TILES
     for (int k = l.tiles() - 1; k >= 0; --k) {
       if (k + 1 < l.tiles()) {
@@ -134,7 +134,7 @@ TAILGP_TILE void solve_back(Team team, Lines lines, L& l, const Pivots* pivots) 
           TAILGP_EACH_ENTRY(s, c) sums[c][s] = math::fma(l(i, k).at[s][c], down(x + 8 * i, s), sums[c][s]);
         }
         TAILGP_EACH_COLUMN(c) {
-          const double known = reduce_rows(sums[c], [](auto a, auto b) { return a + b; });
+          const Number known = reduce_rows(sums[c], [](auto a, auto b) { return a + b; });
           if (tile_thread() < 4) x[8 * k + column_of(c)] -= known;
         }
         sync_tile();

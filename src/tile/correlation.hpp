@@ -41,8 +41,8 @@ class Lag {
   TAILGP_TILE Real operator()(int s, int c) const { return (down(rows_, s) - across(columns_, c)) * rate_; }
 
  private:
-  const double* rows_;
-  const double* columns_;
+  const Number* rows_;
+  const Number* columns_;
   double rate_;
 };
 
@@ -53,34 +53,67 @@ TAILGP_TILE void put(Correlations& out, int s, int c, const Correlation<Real>& a
   if constexpr (Shape::kTraits.extra != nullptr) out.by_extra.at[s][c] = at.by_extra;
 }
 
-template <class Shape>
-TAILGP_STEP void correlate_one_input(Correlations& __restrict__ out, const Lag lag, ShapeArguments arguments) {
-  TAILGP_EACH_ENTRY(s, c) {
-    const Real r = math::abs(lag(s, c));
-    put<Shape>(out, s, c, Shape::at(r, r * r, arguments));
+/// The entries of a tile that are not padding, and whether they mirror each other.
+struct Extent {
+  int rows;
+  bool symmetric;
+};
+
+/// Fills `out` from at(s, c). Where a slice is a single row, that skips the padding and the mirror images.
+template <class Shape, class At>
+TAILGP_TILE void put_all(Correlations& out, Extent extent, At at) {
+  if constexpr (kRowsInSlice > 1) {
+    TAILGP_EACH_ENTRY(s, c) put<Shape>(out, s, c, at(s, c));
+  } else {
+    constexpr int kTogether = 4;  // entries whose chains of FMAs overlap
+    for (int s = 0; s < kSlices; ++s) {
+      for (int first = 0; first < (extent.symmetric ? s + 1 : kColumns); first += kTogether) {
+        Correlation<Real> values[kTogether] = {};
+        if (s < extent.rows) {
+          TAILGP_UNROLL
+          for (int e = 0; e < kTogether; ++e) values[e] = at(s, first + e);
+        }
+        TAILGP_UNROLL
+        for (int e = 0; e < kTogether; ++e) {
+          put<Shape>(out, s, first + e, values[e]);
+          if (extent.symmetric) put<Shape>(out, first + e, s, values[e]);
+        }
+      }
+    }
   }
 }
 
-/// `out.value` holds the squared distances on entry, or the inner products for a shape of those.
 template <class Shape>
-TAILGP_STEP void correlate_in_place(Correlations& out, ShapeArguments arguments) {
-  TAILGP_EACH_ENTRY(s, c) {
-    const Real given = out.value.at[s][c];
+TAILGP_STEP void correlate_one_input(Correlations& __restrict__ out, Extent extent, const Lag lag,
+                                     ShapeArguments arguments) {
+  put_all<Shape>(out, extent, [&](int s, int c) {
+    const Real r = math::abs(lag(s, c));
+    return Shape::at(r, r * r, arguments);
+  });
+}
+
+/// `sums` are the squared distances, or the inner products for a shape of those.
+template <class Shape>
+TAILGP_STEP void correlate_sums(Correlations& __restrict__ out, Extent extent, const Tile& sums,
+                                ShapeArguments arguments) {
+  put_all<Shape>(out, extent, [&](int s, int c) {
     if constexpr (Shape::kTraits.scale == nullptr) {
-      put<Shape>(out, s, c, Shape::at(given, given, arguments));
+      return Shape::at(sums.at[s][c], Real{}, arguments);
     } else {
-      put<Shape>(out, s, c, Shape::at(math::sqrt(given), given, arguments));
+      return Shape::at(math::sqrt(sums.at[s][c]), sums.at[s][c], arguments);
     }
-  }
+  });
 }
 
 TAILGP_TILE void correlate(Correlations& out, const Covariance& covariance, const FactorCode& factor,
                            const Place& place) {
   const ShapeArguments arguments{factor.has_extra ? covariance.parameter(factor.first_parameter + factor.scales) : 0,
                                  factor.table};
+  const Extent extent{place.rows.size - 8 * place.i, &place.rows == &place.columns && place.i == place.j};
   if (factor.input_count == 1 && factor.scales == 1) {
     const Lag lag(covariance, factor, 0, place);
-    return Shapes::visit(factor.shape, [&](auto shape) { correlate_one_input<decltype(shape)>(out, lag, arguments); });
+    return Shapes::visit(factor.shape,
+                         [&](auto shape) { correlate_one_input<decltype(shape)>(out, extent, lag, arguments); });
   }
   Tile sum{};
   TAILGP_ROLLED
@@ -94,8 +127,7 @@ TAILGP_TILE void correlate(Correlations& out, const Covariance& covariance, cons
       TAILGP_EACH_ENTRY(s, c) sum.at[s][c] = math::fma(lag(s, c), lag(s, c), sum.at[s][c]);
     }
   }
-  out.value = sum;
-  Shapes::visit(factor.shape, [&](auto shape) { correlate_in_place<decltype(shape)>(out, arguments); });
+  Shapes::visit(factor.shape, [&](auto shape) { correlate_sums<decltype(shape)>(out, extent, sum, arguments); });
   if (factor.scales > 1) {
     TAILGP_EACH_ENTRY(s, c) out.by_scale.at[s][c] /= math::at_least(sum.at[s][c], 0x1p-1000);
   }

@@ -6,27 +6,28 @@
 
 namespace tailgp::TAILGP_TARGET {
 
-/// Adds multiples of column k to the columns after it.
-TAILGP_TILE void sweep(Tile& x, int slice, int k, const Pivots& pivots) {
-  const Real source = column(x, k, slice);
+/// Adds multiples of a slice's column k to the columns after it.
+TAILGP_TILE void sweep(Real (&slice)[kColumns], int k, const Pivots& pivots) {
+  const Real source = column(slice, k);
   TAILGP_EACH_COLUMN(c) {
-    if (column_of(c) > k) x.at[slice][c] = math::fma(source, across(pivots.multipliers[k], c), x.at[slice][c]);
+    if (column_of(c) > k) slice[c] = math::fma(source, across(pivots.multipliers[k], c), slice[c]);
   }
 }
 
 /// x = x L^-T
 TAILGP_STEP void solve(Tile& x, const Pivots& pivots) {
-  Tile work = x;
   TAILGP_EACH_SLICE(s) {
+    Real slice[kColumns];
+    TAILGP_EACH_COLUMN(c) slice[c] = x.at[s][c];
     TAILGP_UNROLL_ENTRIES
-    for (int k = 0; k < 7; ++k) sweep(work, s, k, pivots);
-    TAILGP_EACH_COLUMN(c) x.at[s][c] = work.at[s][c] * across(pivots.scale, c);
+    for (int k = 0; k < 7; ++k) sweep(slice, k, pivots);
+    TAILGP_EACH_COLUMN(c) x.at[s][c] = slice[c] * across(pivots.scale, c);
   }
 }
 
 /// x = L^-T x, for eight cells of a line, by one thread.
-TAILGP_TILE void solve_back(double* x, const Pivots& pivots) {
-  double solved[8];
+TAILGP_TILE void solve_back(Number* x, const Pivots& pivots) {
+  Number solved[8];
   TAILGP_UNROLL
   for (int k = 7; k >= 0; --k) {
     solved[k] = x[k] * pivots.scale[k];
@@ -38,9 +39,12 @@ TAILGP_TILE void solve_back(double* x, const Pivots& pivots) {
 
 /// Overwrites a's lower triangle with its Cholesky factor L and the rest with zeros. `squares` gets the squares of L's
 /// diagonal; one that is not positive marks a failure.
-TAILGP_STEP void eliminate(Tile& a, Pivots& pivots, double* squares) {
-  constexpr int kRowsInSlice = 8 / kSlices;
-  Tile work = a;
+TAILGP_STEP void eliminate(Tile& a, Pivots& pivots, Number* squares) {
+  Tile work;  // all loops over it are unrolled, so the compiler drops what lies above the diagonal
+  TAILGP_UNROLL_ENTRIES
+  for (int s = 0; s < kSlices; ++s) {
+    TAILGP_EACH_COLUMN(c) work.at[s][c] = a.at[s][c];
+  }
   Real diagonal[kSlices] = {};
   TAILGP_UNROLL_ENTRIES
   for (int k = 0; k < 8; ++k) {
@@ -49,19 +53,22 @@ TAILGP_STEP void eliminate(Tile& a, Pivots& pivots, double* squares) {
     if (k == 7) break;
     TAILGP_UNROLL_ENTRIES
     for (int s = (k + 1) / kRowsInSlice; s < kSlices; ++s) {
-      const Real multiplier = -column(work, k, s) / pivot;
+      const Real multiplier = -column(work.at[s], k) / pivot;
       store_down(pivots.multipliers[k], s, row_of(s) > k ? multiplier : Real{});
     }
     sync_tile();
     TAILGP_UNROLL_ENTRIES
-    for (int s = (k + 1) / kRowsInSlice; s < kSlices; ++s) sweep(work, s, k, pivots);
+    for (int s = (k + 1) / kRowsInSlice; s < kSlices; ++s) sweep(work.at[s], k, pivots);
   }
   TAILGP_EACH_SLICE(s) {
     store_down(squares, s, diagonal[s]);
     store_down(pivots.scale, s, 1.0 / math::sqrt(diagonal[s]));
   }
   sync_tile();
-  TAILGP_EACH_ENTRY(s, c) a.at[s][c] = row_of(s) >= column_of(c) ? work.at[s][c] * across(pivots.scale, c) : Real{};
+  TAILGP_UNROLL_ENTRIES
+  for (int s = 0; s < kSlices; ++s) {
+    TAILGP_EACH_COLUMN(c) a.at[s][c] = row_of(s) >= column_of(c) ? work.at[s][c] * across(pivots.scale, c) : Real{};
+  }
 }
 
 }  // namespace tailgp::TAILGP_TARGET

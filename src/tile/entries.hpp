@@ -6,7 +6,7 @@
 
 /// Loop over this thread's entries of a tile, tile.at[s][c].
 #define TAILGP_EACH_SLICE(s) \
-  TAILGP_UNROLL_ENTRIES      \
+  TAILGP_UNROLL_SLICES       \
   for (int s = 0; (s) < kSlices; ++(s))
 #define TAILGP_EACH_COLUMN(c) \
   TAILGP_UNROLL_ENTRIES       \
@@ -17,11 +17,26 @@
 
 namespace tailgp::TAILGP_TARGET {
 
-TAILGP_TILE Real splat(double value) { return math::splat<Real>(value); }
+constexpr int kRowsInSlice = 8 / kSlices;
+
+/// A double or a Number, in each of a slice's rows.
+template <class T>
+TAILGP_TILE Real splat(T value) {
+  return value - Real{};
+}
 
 template <Update kUpdate>
 TAILGP_TILE Real update(Real x, Real y, Real sum) {
   return math::fma(kUpdate == Update::subtract ? -x : x, y, sum);
+}
+
+/// A tile in registers is copied, since a reference to one of two would force both into memory.
+TAILGP_TILE decltype(auto) either(bool first, const Tile& a, const Tile& b) {
+  if constexpr (kTileThreads > 1) {
+    return Tile(first ? a : b);
+  } else {
+    return first ? a : b;
+  }
 }
 
 TAILGP_TILE Tile filled(double value) {
@@ -30,8 +45,11 @@ TAILGP_TILE Tile filled(double value) {
   return tile;
 }
 
-TAILGP_TILE void add_diagonal(Tile& tile, const double* diagonal) {
-  TAILGP_EACH_ENTRY(s, c) tile.at[s][c] += row_of(s) == column_of(c) ? down(diagonal, s) : Real{};
+TAILGP_TILE void add_diagonal(Tile& tile, const Number* diagonal) {
+  TAILGP_UNROLL_ENTRIES
+  for (int s = 0; s < kSlices; ++s) {
+    TAILGP_EACH_COLUMN(c) tile.at[s][c] = row_of(s) == column_of(c) ? tile.at[s][c] + down(diagonal, s) : tile.at[s][c];
+  }
 }
 
 /// Updates the tile by tile (i, j) of left' right, which is a sum of outer products of lines.
@@ -78,7 +96,7 @@ struct Sums {
     }
   }
 
-  TAILGP_TILE double total() const {
+  TAILGP_TILE Number total() const {
     Real rows[kSlices];
     TAILGP_EACH_SLICE(s) rows[s] = sum_pairs(at[s]);
     return reduce_rows(rows, [](auto a, auto b) { return a + b; });

@@ -50,8 +50,8 @@ class WhitenedDerivatives {
       TAILGP_ROLLED
       for (int b = 0; b <= a; ++b) {
         if (!team.takes(lower_index(a, b))) continue;
-        const double trace = sum_of_products(of(a), of(b), tiles_for(subject.cells.size));
-        double* const place = subject.record + subject.format.matrix() + lower_index(fixed + a, fixed + b);
+        const Number trace = sum_of_products(of(a), of(b), tiles_for(subject.cells.size));
+        Number* const place = subject.record + subject.format.matrix() + lower_index(fixed + a, fixed + b);
         TAILGP_ROLLED
         for (int copy = tile_thread(); copy < copies; copy += kTileThreads)
           place[copy * subject.format.width()] = trace;
@@ -98,7 +98,7 @@ class WhitenedDerivatives {
     }
   }
 
-  TAILGP_TILE static double sum_of_products(const Lower<kBlock>& a, const Lower<kBlock>& b, int tiles) {
+  TAILGP_TILE static Number sum_of_products(const Lower<kBlock>& a, const Lower<kBlock>& b, int tiles) {
     Sums sums{};
     TAILGP_ROLLED
     for (int i = 1; i < tiles; ++i) {

@@ -3,9 +3,10 @@
 namespace tailgp {
 
 /// The factor of a diagonal tile, in the form that substitution reads: L = (I - M) diag(1 / scale).
-struct Pivots {
-  double multipliers[7][8];  ///< the columns of M, which is zero on and above its diagonal
-  double scale[8];
+template <class Number>
+struct PivotsOf {
+  Number multipliers[7][8];  ///< the columns of M, which is zero on and above its diagonal
+  Number scale[8];
 };
 
 /// The inner index of a tile product runs 0 2 4 6 1 3 5 7. That is the order of the tensor-core instruction when its
@@ -15,11 +16,18 @@ constexpr int kInnerOrder[] = {0, 2, 4, 6, 1, 3, 5, 7};
 /// What a sum of products does to its destination.
 enum class Update { assign, add, subtract };
 
-/// Vectors over a subject's cells, `stride` doubles apart and padded with zeros to whole tiles.
-struct Lines {
-  double* data;
+/// Vectors over a subject's cells, `stride` numbers apart and padded with zeros to whole tiles.
+template <class Number>
+struct LinesOf {
+  Number* data;
   int count;
   int stride;
 };
+
+/// One subject's value of something. A target that works on several subjects at once has its own Number, a vector, and
+/// its own names for the types that hold one.
+using Number = double;
+using Pivots = PivotsOf<Number>;
+using Lines = LinesOf<Number>;
 
 }  // namespace tailgp

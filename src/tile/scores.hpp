@@ -12,13 +12,13 @@ struct Subject {
   const Cells& cells;
   const Vectors& vectors;
   const Record& format;
-  const double* block;
-  double* record;
+  const Number* block;
+  Number* record;
 
   TAILGP_TILE const Layout& layout() const { return covariance.model.layout; }
-  TAILGP_TILE const double* alpha() const { return vectors.solved.data; }
-  TAILGP_TILE double& quadratic_form(int psi) const { return record[Record::kScores + layout().fixed + psi]; }
-  TAILGP_TILE double& trace(int psi) const { return record[format.traces() + psi]; }
+  TAILGP_TILE const Number* alpha() const { return vectors.solved.data; }
+  TAILGP_TILE Number& quadratic_form(int psi) const { return record[Record::kScores + layout().fixed + psi]; }
+  TAILGP_TILE Number& trace(int psi) const { return record[format.traces() + psi]; }
 };
 
 /// Fills the lines that are about to be whitened.
@@ -37,9 +37,9 @@ TAILGP_TILE void load_data(Team team, const Subject& subject, const Reader& read
 template <class Team>
 TAILGP_TILE void record_whitened(Team team, const Subject& subject) {
   const Vectors& vectors = subject.vectors;
-  const double* const z = vectors.whitened.data;
+  const Number* const z = vectors.whitened.data;
   if (team.member() == 0) {
-    const double value = log_determinant(vectors.squares, tiles_for(subject.cells.size));
+    const Number value = log_determinant(vectors.squares, tiles_for(subject.cells.size));
     if (team.thread() == 0) subject.record[Record::kLogDeterminant] = value;
   }
   const int count = subject.format.has_gradient() ? 1 + vectors.random_count : vectors.data().count;
@@ -84,14 +84,14 @@ TAILGP_TILE void record_low_rank_scores(Team team, const Subject& subject) {
   const int size = subject.cells.size;
   TAILGP_ROLLED
   for (int f = team.thread(); f < layout.fixed; f += team.threads()) {
-    const double* const x = subject.block + std::int64_t{layout.fixed_column() + f} * size;
+    const Number* const x = subject.block + std::int64_t{layout.fixed_column() + f} * size;
     subject.record[Record::kScores + f] = dot(x, subject.alpha(), size);
   }
   each_pair(team, layout.random, [&](int index, int a, int b) {
-    double trace = dot(line(vectors.random(), a), line(vectors.random(), b), size);
+    Number trace = dot(line(vectors.random(), a), line(vectors.random(), b), size);
     TAILGP_ROLLED
     for (int r = 0; r < vectors.restriction().count; ++r) {
-      const double* const solved = line(vectors.restriction(), r);
+      const Number* const solved = line(vectors.restriction(), r);
       trace -= dot(line(subject.cells.random, a), solved, size) * dot(line(subject.cells.random, b), solved, size);
     }
     const double places = a == b ? 1 : 2;
@@ -114,7 +114,7 @@ struct Region {
 /// Sums Sigma^-1 and alpha alpha' against each walked derivative over a region, into `totals`. `inverse(i, j)` is a
 /// lower tile of Sigma^-1, and `sums` is room for two for each walked parameter.
 template <class Inverse>
-TAILGP_TILE void contract(double* totals, const Subject& subject, const Inverse& inverse, Region region, Kept kept,
+TAILGP_TILE void contract(Number* totals, const Subject& subject, const Inverse& inverse, Region region, Kept kept,
                           Spread<Sums> sums) {
   const int count = 2 * walked_count(subject.layout());
   const Lines restriction = subject.vectors.restriction();
@@ -128,12 +128,17 @@ TAILGP_TILE void contract(double* totals, const Subject& subject, const Inverse&
       const int end = diagonal != 0 && j < region.end_row ? j + 1 : region.end_row;
       TAILGP_ROLLED
       for (int i = begin > region.first_row ? begin : region.first_row; i < end; ++i) {
-        Tile precision = inverse(i, j);
-        add_outer_products<Update::subtract>(precision, restriction, i, restriction, j);
+        const Tile& precision = inverse(i, j);
         Tile outer;
         TAILGP_EACH_ENTRY(s, c) outer.at[s][c] = down(subject.alpha() + 8 * i, s) * across(subject.alpha() + 8 * j, c);
+        Tile restricted;
+        if (restriction.count > 0) {
+          restricted = precision;
+          add_outer_products<Update::subtract>(restricted, restriction, i, restriction, j);
+        }
+        const Tile& weights = either(restriction.count > 0, restricted, precision);
         each_derivative(subject.covariance, subject.cells, i, j, kept, [&](int walked, const Tile& derivative) {
-          sums[2 * walked].add(precision, derivative);
+          sums[2 * walked].add(weights, derivative);
           sums[2 * walked + 1].add(outer, derivative);
         });
       }
@@ -144,7 +149,7 @@ TAILGP_TILE void contract(double* totals, const Subject& subject, const Inverse&
   }
   TAILGP_ROLLED
   for (int index = 0; index < count; ++index) {
-    const double total = sums[index].total();
+    const Number total = sums[index].total();
     if (tile_thread() == 0) totals[index] = total;
   }
 }
@@ -155,7 +160,7 @@ TAILGP_TILE void record_walked_scores(Team team, const Subject& subject, int reg
   const int count = 2 * walked_count(subject.layout());
   TAILGP_ROLLED
   for (int index = team.thread(); index < count; index += team.threads()) {
-    double total = 0;
+    Number total{};
     TAILGP_ROLLED
     for (int region = 0; region < regions; ++region) {
       total += subject.vectors.partial_sums[std::int64_t{region} * count + index];
@@ -167,7 +172,7 @@ TAILGP_TILE void record_walked_scores(Team team, const Subject& subject, int reg
 
 /// Tile row i of Sigma_j x for each entry j of psi, into line j of `products`. `random_scores` is Z' x.
 TAILGP_TILE void multiply_by_derivatives(Lines products, const Covariance& covariance, const Cells& cells, int i,
-                                         const double* x, const double* random_scores, Kept kept, Spread<Sums> sums) {
+                                         const Number* x, const Number* random_scores, Kept kept, Spread<Sums> sums) {
   const Layout& layout = covariance.model.layout;
   clear(sums, walked_count(layout));
   TAILGP_ROLLED

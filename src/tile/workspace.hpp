@@ -11,30 +11,42 @@ namespace tailgp {
 /// How many tiles cover `size` cells.
 TAILGP_INLINE int tiles_for(int size) { return (size + 7) / 8; }
 
-TAILGP_INLINE double* line(Lines lines, int index) { return lines.data + std::int64_t{index} * lines.stride; }
+template <class Number>
+TAILGP_INLINE Number* line(LinesOf<Number> lines, int index) {
+  return lines.data + std::int64_t{index} * lines.stride;
+}
 
 /// `count` of the lines, from `first` on.
-TAILGP_INLINE Lines some(Lines lines, int first, int count) { return {line(lines, first), count, lines.stride}; }
+template <class Number>
+TAILGP_INLINE LinesOf<Number> some(LinesOf<Number> lines, int first, int count) {
+  return {line(lines, first), count, lines.stride};
+}
 
 /// Takes lines one after the other from an arena.
-struct LineSource {
+template <class Number>
+struct LineSourceOf {
   Arena& arena;
   int stride;
 
-  TAILGP_INLINE Lines take(int count) const { return {arena.take(std::size_t(count) * stride), count, stride}; }
+  TAILGP_INLINE LinesOf<Number> take(int count) const {
+    return {arena.take<Number>(std::size_t(count) * stride), count, stride};
+  }
 };
 
 /// A subject's cells, copied into the padded lines from which its covariance is made.
-struct Cells {
+template <class Number>
+struct CellsOf {
+  using Lines = LinesOf<Number>;
+
   int size;
   int tiles;  ///< with the padding
   Lines inputs, random, indicators;
   Lines random_loadings;  ///< Z D
   Lines output_loadings;  ///< the indicators times A
-  double* noise;          ///< with the known errors; 1 in the padding
-  double* live;           ///< 1 for a cell, 0 in the padding
+  Number* noise;          ///< with the known errors; 1 in the padding
+  Number* live;           ///< 1 for a cell, 0 in the padding
 
-  TAILGP_INLINE static Cells take(LineSource lines, const Layout& layout, int size, int tiles) {
+  TAILGP_INLINE static CellsOf take(LineSourceOf<Number> lines, const Layout& layout, int size, int tiles) {
     return {size,
             tiles,
             lines.take(layout.inputs),
@@ -55,17 +67,21 @@ TAILGP_INLINE int walked_to_psi(const Layout& layout, int walked) {
   return walked < layout.random_start() ? walked : walked + Layout::triangle(layout.random);
 }
 
-struct Vectors {
+template <class Number>
+struct VectorsOf {
+  using Lines = LinesOf<Number>;
+
   /// The residual, then as many of Z's columns, X's columns and the vectors Sigma_j alpha as the depth needs. Each is
   /// replaced by L^-1 times itself.
   Lines whitened;
   int random_count, fixed_count;
   Lines solved;           ///< alpha, then under REML the columns of Sigma^-1 X R'
-  double* squares;        ///< of L's diagonal
-  double* random_scores;  ///< Z' alpha
-  double* partial_sums;   ///< for each region of Sigma, each walked parameter's trace and quadratic form
+  Number* squares;        ///< of L's diagonal
+  Number* random_scores;  ///< Z' alpha
+  Number* partial_sums;   ///< for each region of Sigma, each walked parameter's trace and quadratic form
 
-  TAILGP_INLINE static Vectors take(LineSource lines, const ModelCode& model, const Record& record, int regions) {
+  TAILGP_INLINE static VectorsOf take(LineSourceOf<Number> lines, const ModelCode& model, const Record& record,
+                                      int regions) {
     const Layout& layout = model.layout;
     const bool restricted = model.restricted && record.has_gradient();
     const int random = record.has_gradient() ? layout.random : 0;
@@ -76,8 +92,8 @@ struct Vectors {
             fixed,
             lines.take(restricted ? 1 + fixed : 1),
             lines.take(1).data,
-            lines.arena.take(random),
-            lines.arena.take(std::size_t(regions) * 2 * walked_count(layout))};
+            lines.arena.template take<Number>(random),
+            lines.arena.template take<Number>(std::size_t(regions) * 2 * walked_count(layout))};
   }
 
   TAILGP_INLINE Lines data() const { return some(whitened, 0, 1 + random_count + fixed_count); }
@@ -86,5 +102,9 @@ struct Vectors {
   TAILGP_INLINE Lines derivatives() const { return some(whitened, data().count, whitened.count - data().count); }
   TAILGP_INLINE Lines restriction() const { return some(solved, 1, solved.count - 1); }
 };
+
+using LineSource = LineSourceOf<Number>;
+using Cells = CellsOf<Number>;
+using Vectors = VectorsOf<Number>;
 
 }  // namespace tailgp

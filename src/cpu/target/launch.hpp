@@ -24,9 +24,14 @@ struct Team {
   TAILGP_TILE static int thread() { return 0; }
   /// The cells of a line, a Real at a time.
   TAILGP_TILE static int first_cell() { return 0; }
-  TAILGP_TILE static int cell_step() { return math::kLanes; }
+  TAILGP_TILE static int cell_step() { return 8 / kSlices; }
   TAILGP_TILE static void sync() {}
 };
+
+/// Asks for data that the next index will read. The hardware would only start once it saw the reads.
+TAILGP_TILE void prefetch(const double* data, int count) {
+  for (int first = 0; first < count && first < 1024; first += 8) __builtin_prefetch(data + first, 0, 2);
+}
 
 template <class F>
 void for_ranges(Queue& queue, std::int64_t count, std::int64_t grain, const F& f) {

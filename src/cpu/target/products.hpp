@@ -5,29 +5,30 @@
 
 namespace tailgp::TAILGP_TARGET {
 
-/// Eight running sums keep both FMA units busy, so a narrow instruction set takes a few columns at a time.
+/// Eight running sums keep both FMA units busy, so all but the widest instruction set take a part of the tile at a
+/// time.
 template <Update kUpdate>
 TAILGP_STEP void sum_products(Tile& c, const Tile* x, const Tile* y, int count) {
-  constexpr int kWidth = kColumns / kSlices;
-  TAILGP_UNROLL_ENTRIES
-  for (int first = 0; first < kColumns; first += kWidth) {
-    Real sums[kSlices][kWidth];
+  constexpr int kHeight = kSlices < 4 ? kSlices : 4;
+  constexpr int kWidth = 8 / kHeight;
+  TAILGP_UNROLL_SLICES
+  for (int part = 0; part < kSlices; ++part) {
+    const auto slice = [part](int e) { return part / kHeight * kHeight + e % kHeight; };
+    const auto column = [part](int e) { return part % kHeight * kWidth + e / kHeight; };
+    Real sums[8];
     TAILGP_UNROLL
-    for (int e = 0; e < kColumns; ++e) {
-      sums[e / kWidth][e % kWidth] = kUpdate == Update::assign ? Real{} : c.at[e / kWidth][first + e % kWidth];
-    }
+    for (int e = 0; e < 8; ++e) sums[e] = kUpdate == Update::assign ? Real{} : c.at[slice(e)][column(e)];
     for (int t = 0; t < count; ++t) {
       TAILGP_UNROLL_ENTRIES
       for (const int k : kInnerOrder) {
         TAILGP_UNROLL
-        for (int e = 0; e < kColumns; ++e) {
-          Real& sum = sums[e % kSlices][e / kSlices];
-          sum = update<kUpdate>(x[t].at[e % kSlices][k], math::splat<Real>(entry(y[t], first + e / kSlices, k)), sum);
+        for (int e = 0; e < 8; ++e) {
+          sums[e] = update<kUpdate>(x[t].at[slice(e)][k], splat(entry(y[t], column(e), k)), sums[e]);
         }
       }
     }
     TAILGP_UNROLL
-    for (int e = 0; e < kColumns; ++e) c.at[e / kWidth][first + e % kWidth] = sums[e / kWidth][e % kWidth];
+    for (int e = 0; e < 8; ++e) c.at[slice(e)][column(e)] = sums[e];
   }
 }
 
@@ -68,9 +69,9 @@ class Strip {
     for (int k = 0; k < 7; ++k) {
       TAILGP_UNROLL
       for (auto& row : rows_) {
-        const Real solved = math::splat<Real>(row[k / math::kLanes][k % math::kLanes]);
+        const Real solved = splat(in_row(row[k / kRowsInSlice], k));
         TAILGP_UNROLL_ENTRIES
-        for (int s = (k + 1) / math::kLanes; s < kSlices; ++s) {
+        for (int s = (k + 1) / kRowsInSlice; s < kSlices; ++s) {
           row[s] = math::fma(solved, down(pivots.multipliers[k], s), row[s]);
         }
       }
@@ -85,7 +86,7 @@ class Strip {
     for (int e = 0; e < kRows * kSlices; ++e) f(e / kSlices, e % kSlices);
   }
 
-  TAILGP_TILE double* cells(int row, int tile) const { return lines_.data + row * lines_.stride + 8 * tile; }
+  TAILGP_TILE Number* cells(int row, int tile) const { return lines_.data + row * lines_.stride + 8 * tile; }
 
   Lines lines_;
   Real rows_[kRows][kSlices] = {};
@@ -94,10 +95,13 @@ class Strip {
 /// Calls f with a zero Strip for each group of lines.
 template <class Team, class F>
 TAILGP_TILE void for_each_strip(Team /*team*/, Lines lines, F f) {
-  for (; lines.count >= 4; lines.count -= 4, lines.data += 4 * lines.stride) f(Strip<4>(lines));
-  if (lines.count == 3) f(Strip<3>(lines));
-  if (lines.count == 2) f(Strip<2>(lines));
-  if (lines.count == 1) f(Strip<1>(lines));
+  constexpr int kMost = kSlices < 4 ? 4 : 1;
+  for (; lines.count >= kMost; lines = some(lines, kMost, lines.count - kMost)) f(Strip<kMost>(lines));
+  if constexpr (kMost == 4) {
+    if (lines.count == 3) f(Strip<3>(lines));
+    if (lines.count == 2) f(Strip<2>(lines));
+    if (lines.count == 1) f(Strip<1>(lines));
+  }
 }
 
 }  // namespace tailgp::TAILGP_TARGET

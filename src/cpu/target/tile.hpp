@@ -3,18 +3,10 @@
 #pragma once
 
 #include "math/real.hpp"
+#include "target/macros.hpp"
 #include "tile/pivots.hpp"
 
-#define TAILGP_TILE TAILGP_INLINE
-/// A step too large to be worth repeating at each call.
-#define TAILGP_STEP __attribute__((noinline)) inline
-/// Only a GPU keeps whole matrices in registers.
-#define TAILGP_UNROLL_TILES
-#ifdef __AVX2__
-#define TAILGP_UNROLL_ENTRIES TAILGP_UNROLL
-#else
-#define TAILGP_UNROLL_ENTRIES
-#endif
+#define TAILGP_UNROLL_SLICES TAILGP_UNROLL_ENTRIES
 
 namespace tailgp::TAILGP_TARGET {
 
@@ -92,10 +84,13 @@ TAILGP_TILE void store_entry(double* line, int slice, Real value) { store(line +
 TAILGP_TILE void store_down(double* line, int slice, Real value) { store_entry(line, slice, value); }
 
 /// Column k's entries in the rows of a slice.
-TAILGP_TILE Real column(const Tile& tile, int k, int slice) { return tile.at[slice][k]; }
+TAILGP_TILE Real column(const Real (&slice)[kColumns], int k) { return slice[k]; }
 TAILGP_TILE double entry(const Tile& tile, int row, int k) {
   return tile.at[row / math::kLanes][k][row % math::kLanes];
 }
+
+/// One row of the slice that holds it.
+TAILGP_TILE double in_row(Real slice, int row) { return slice[row % math::kLanes]; }
 
 /// Combines one value for each row in a fixed tree: rows 4 apart, then 2, then 1.
 template <class Combine>
