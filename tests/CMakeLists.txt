@@ -22,7 +22,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_subdirectory(emulator)
   foreach(name avx2 avx512)
     add_test(NAME ${name}_stays_separate COMMAND_EXPAND_LISTS
-             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/separate-instruction-sets ${name} $<TARGET_OBJECTS:tailgp_${name}>)
+             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/separate-instruction-sets ${name} $<TARGET_OBJECTS:tailgp_${name}>
+                     $<TARGET_OBJECTS:tailgp_${name}_interleaved>)
   endforeach()
 endif()
 
