@@ -167,8 +167,8 @@ class Assessment {
     if (report_.limited_by_domain) {
       return fmt::format(
           "The data are {}. There, denser sampling pins down only the noise and the microergodic numbers, and kernels "
-          "that agree in them predict alike. Single variances, lengthscales and shares are not identifiable: they need "
-          "more subjects or a wider domain.",
+          "that agree in them predict alike. Single variances, lengthscales and shares are not identifiable: their "
+          "errors stop shrinking, unless there are more subjects or a wider domain.",
           evidence());
     }
     if (report_.not_interpretable.empty()) {
