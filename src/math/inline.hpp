@@ -12,6 +12,9 @@
 #ifdef __CUDACC__
 #define TAILGP_UNROLL _Pragma("unroll")
 #define TAILGP_ROLLED _Pragma("unroll 1")
+#elif defined(__SANITIZE_ADDRESS__)  // with a check at each unrolled access, a job would take minutes to compile
+#define TAILGP_UNROLL
+#define TAILGP_ROLLED
 #else
 #define TAILGP_UNROLL _Pragma("GCC unroll 32")
 #define TAILGP_ROLLED
