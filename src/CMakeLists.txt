@@ -9,12 +9,14 @@ target_link_libraries(tailgp_host PRIVATE tailgp_flags ${link_dependencies} Eige
                                           nlohmann_json::nlohmann_json)
 set(cpu_objects $<TARGET_OBJECTS:tailgp_host>)
 
+set(TAILGP_JOB_OPTIMISATION -O2 CACHE STRING "For the CPU's jobs, in every build type; -Og suits the sanitizers")
+
 # Compiles tile code with some flags, into a namespace below tailgp.
 macro(add_tile_objects target namespace sources includes)
   add_library(${target} OBJECT ${sources})
   target_include_directories(${target} PRIVATE ${includes})
   target_compile_definitions(${target} PRIVATE TAILGP_TARGET=${namespace})
-  target_compile_options(${target} PRIVATE -O2 ${ARGN})
+  target_compile_options(${target} PRIVATE ${TAILGP_JOB_OPTIMISATION} ${ARGN})
   target_link_libraries(${target} PRIVATE tailgp_flags)
   list(APPEND cpu_objects $<TARGET_OBJECTS:${target}>)
 endmacro()
