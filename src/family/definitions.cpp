@@ -125,7 +125,7 @@ struct ContaminatedDefinition : generators::Contaminated {
     return {"contaminated",
             {{"nu", FamilyShape::Link::logit, kEdge, 1 - kEdge, kEdge},
              {"gamma", FamilyShape::Link::logit, kEdge * kEdge, 1 - kEdge, 1 - kEdge}},
-            {{0.15, 0.25}, {0.03, 0.05}, {0.5, 0.3}}};
+            {{0.15, 0.25}, {0.03, 0.05}, {0.5, 0.3}, {0.85, 0.1}}};
   }
 
   static void derive(FamilyConstants& c) {

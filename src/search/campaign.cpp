@@ -13,7 +13,7 @@ namespace {
 constexpr double kSameHeight = 2e-3;
 /// An optimum that is worse by more on a subsample is not tried on more data.
 constexpr double kSampleMargin = 4;
-constexpr std::size_t kMostCarried = 3;
+constexpr std::size_t kMostCarried = 2;
 /// Variations are cheap enough on a subsample of at most this share.
 constexpr double kCheapShare = 1.0 / 40;
 
@@ -32,7 +32,7 @@ bool merges(const Space& space, const Climb& climb, const Climb& better) {
 }
 
 bool cannot_catch_up(const Climb& climb, const Climb& best) {
-  return climb.points() > 2 && climb.best().loglik + 10 * climb.promise() + 1 < best.best().loglik;
+  return climb.points() > 2 && climb.best().loglik + 6 * climb.promise() + 1 < best.best().loglik;
 }
 
 }  // namespace

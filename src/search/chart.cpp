@@ -22,10 +22,11 @@ struct Value {
   double bend = 0;  ///< the second derivative over the first, where the curvature is an exact Hessian
 };
 
-Value value_at(const Space::Axis& axis, double x) {
+/// As a multiple of what is typical.
+Value value_at(const Space::Axis& axis, double x, double offset = 1) {
   switch (axis.kind) {
     case Kind::positive: {
-      const double value = axis.typical * std::exp(x);
+      const double value = std::exp(x);
       return {value, value};
     }
     case Kind::reciprocal: {
@@ -33,11 +34,16 @@ Value value_at(const Space::Axis& axis, double x) {
       return {value, -value * (1 + value / kKnee), -(1 + 2 * value / kKnee)};
     }
     case Kind::fraction: {
-      const double value = 1 / (1 + std::exp(-x));
-      return {value, value * (1 - value), 1 - 2 * value};
+      const double share = 1 / (1 + std::exp(-x));
+      const double width = 1 + axis.below + axis.above;
+      return {std::clamp(width * share - axis.below, axis.low, axis.high), width * share * (1 - share), 1 - 2 * share};
+    }
+    case Kind::amount: {
+      const double value = offset * std::expm1(x);
+      return {value, value + offset};
     }
     default:
-      return {axis.typical * x, axis.typical};
+      return {x, 1};
   }
 }
 
@@ -59,7 +65,10 @@ Chart::Chart(const Space& space)
     : space_(&space),
       tilts_(space.couplings.size()),
       frames_(space.blocks.size()),
-      values_(space.axes.size()),
+      offsets_(space.axes.size()),
+      values_(offsets_),
+      amounts_(offsets_),
+      theta_(space.structure->slots.size()),
       jacobian_(values_.size(), values_.size()),
       scratch_(jacobian_) {}
 
@@ -70,29 +79,63 @@ double Chart::coordinate(const Space::Axis& axis, double value) {
     case Kind::reciprocal:
       return std::log1p(kKnee / value);
     case Kind::fraction:
-      return std::log(value / (1 - value));
+      return std::log((value + axis.below) / (1 + axis.above - value));
+    case Kind::amount:
+      return std::log1p(value / axis.typical);
     default:
-      return value / axis.typical;
+      return value;
   }
 }
 
-int Chart::nullity(const Space::Block& block, std::span<const double> x) {
-  int zeros = 0;
-  for (int k = 0; k < block.size; ++k) zeros += x[block.axis(k, k)] == 0 ? 1 : 0;
-  return zeros;
+bool Chart::is_disordered() const {
+  for (const Space::Block& block : space_->blocks) {
+    for (int k = 1; k < block.size; ++k) {
+      if (amounts_[block.axis(k, k)] > 4 * amounts_[block.axis(k - 1, k - 1)]) return true;
+    }
+  }
+  return false;
 }
 
-void Chart::centre(const Point& point, std::span<double> x) {
+void Chart::centre(const Point& point, std::span<double> x, std::span<double> slope, Matrix& curvature) {
   const double floor = space_->floor * space_->signal(point.theta);
   for (std::size_t i = 0; i < x.size(); ++i) {
     const Space::Axis& axis = space_->axes[i];
-    x[i] = coordinate(axis, point.theta[axis.slot]);
-    if (axis.noise) x[i] = x[i] > floor * (1 + kRoundedZero) ? x[i] - floor : 0;
+    double value = point.theta[axis.slot];
+    if (axis.noise) value = value > floor * axis.typical * (1 + kRoundedZero) ? value - floor * axis.typical : 0;
+    x[i] = coordinate(axis, value);
   }
   for (std::size_t b = 0; b < frames_.size(); ++b) centre_block(b, point, x);
   for (std::size_t c = 0; c < tilts_.size(); ++c) {
     const Space::Coupling& coupling = space_->couplings[c];
     tilts_[c] = {power_of(*space_, coupling, point), x[coupling.parameter]};
+  }
+  std::fill(offsets_.begin(), offsets_.end(), 1);
+  place(x, 1, theta_);
+  pull_back(point, x, slope, curvature);
+  choose_offsets(x, slope, curvature);
+}
+
+/// Replaces the offsets of 1, in the coordinates and in the model.
+void Chart::choose_offsets(std::span<double> x, std::span<double> slope, Matrix& curvature) {
+  const auto is_amount = [&](std::size_t i) { return space_->axes[i].kind == Kind::amount; };
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    if (!is_amount(i) || !(curvature(i, i) > 0)) continue;
+    double others = 0;
+    for (std::size_t j = 0; j < x.size(); ++j) {
+      if (j != i && is_amount(j)) others += curvature(i, j) * amounts_[j] / (amounts_[j] + 1);
+    }
+    const double drowning = std::max(1 * others / curvature(i, i), 1 / std::sqrt(curvature(i, i)));
+    offsets_[i] = std::min(drowning, 1.0) * (amounts_[i] + 1);
+  }
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    if (!is_amount(i)) continue;
+    x[i] = std::log1p(amounts_[i] / offsets_[i]);
+    const double stretch = (amounts_[i] + offsets_[i]) / (amounts_[i] + 1);
+    slope[i] *= stretch;
+    for (std::size_t j = 0; j < x.size(); ++j) {
+      curvature(i, j) *= stretch;
+      curvature(j, i) *= stretch;
+    }
   }
 }
 
@@ -122,7 +165,7 @@ void Chart::centre_block(std::size_t index, const Point& point, std::span<double
   for (int k = 0; k < block.size; ++k) {
     const int source = block.size - 1 - k;
     const Matrix& vectors = source < zeros ? null_space : system.vectors;
-    x[block.axis(k, k)] = source < zeros ? 0 : system.values[source];
+    x[block.axis(k, k)] = source < zeros ? 0 : std::log1p(system.values[source]);
     for (int i = 0; i < block.size; ++i) frames_[index](i, k) = unit(i) * vectors(i, source);
   }
 }
@@ -131,9 +174,10 @@ void Chart::place(std::span<const double> x, double multiple, std::span<double> 
   const std::vector<Space::Axis>& axes = space_->axes;
   std::fill(jacobian_.values().begin(), jacobian_.values().end(), 0);
   for (std::size_t i = 0; i < x.size(); ++i) {
-    const Value at = value_at(axes[i], x[i]);
-    values_[i] = at.value;
-    jacobian_(i, i) = at.slope;
+    const Value at = value_at(axes[i], x[i], offsets_[i]);
+    amounts_[i] = at.value;
+    values_[i] = axes[i].typical * at.value;
+    jacobian_(i, i) = axes[i].typical * at.slope;
   }
   for (std::size_t b = 0; b < frames_.size(); ++b) place_block(b, x);
   for (std::size_t c = 0; c < tilts_.size(); ++c) {
@@ -179,9 +223,9 @@ void Chart::place_block(std::size_t index, std::span<const double> x) {
       const int entry = block.axis(i, j);
       values_[entry] = 0;
       for (int l = 0; l < block.size; ++l) {
-        const double lambda = x[block.axis(l, l)];
+        const double lambda = amounts_[block.axis(l, l)];
         values_[entry] += lambda * u(i, l) * u(j, l);
-        jacobian_(entry, block.axis(l, l)) = u(i, l) * u(j, l);
+        jacobian_(entry, block.axis(l, l)) = (lambda + offsets_[block.axis(l, l)]) * u(i, l) * u(j, l);
         for (int k = l + 1; k < block.size; ++k) {
           jacobian_(entry, block.axis(k, l)) = lambda * (w(i, k) * u(j, l) + u(i, l) * w(j, k));
         }
@@ -214,8 +258,10 @@ void Chart::add_bends(std::span<const double> x, std::span<const double> slope, 
   }
   for (const Space::Block& block : space_->blocks) {
     for (int k = 1; k < block.size; ++k) {
-      const double pressure = std::max(0.0, -slope[block.axis(k, k)]);
-      for (int l = 0; l < k; ++l) curvature(block.axis(k, l), block.axis(k, l)) += 2 * x[block.axis(l, l)] * pressure;
+      const int own = block.axis(k, k);
+      const double pressure = std::max(0.0, -slope[own]) / (amounts_[own] + offsets_[own]);
+      for (int l = 0; l < k; ++l)
+        curvature(block.axis(k, l), block.axis(k, l)) += 2 * amounts_[block.axis(l, l)] * pressure;
     }
   }
 }

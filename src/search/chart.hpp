@@ -9,7 +9,8 @@ namespace tailgp {
 
 /// Coordinates around one point, one for each axis, in which bounds are a box and the likelihood's ridges are straight.
 ///
-/// - A variance is linear, so that the ridges on which variances trade against each other are straight.
+/// - A variance is the logarithm of itself plus an offset, the size at which other variances or its own error drown it.
+///   So a large one moves by factors, and a small one in a straight line that reaches 0 and can leave it again.
 /// - It also follows its term's lengthscales by the power that keeps the fit best, as in variance / lengthscale^(2 nu).
 /// - A or D is W L diag(lambda) L' W', with W its eigenvectors at the centre and L unit lower triangular. So L stays
 ///   small, and a singular matrix is an ordinary point on a side of the box.
@@ -18,8 +19,8 @@ class Chart {
  public:
   explicit Chart(const Space& space);
 
-  /// Lays the chart around a point, and gives that point's coordinates.
-  void centre(const Point& point, std::span<double> x);
+  /// Lays the chart around a point, and gives that point's coordinates and its model in them.
+  void centre(const Point& point, std::span<double> x, std::span<double> slope, Matrix& curvature);
 
   /// Writes the axes' entries of theta, for coordinates x and a multiple of Sigma, and keeps their derivatives.
   void place(std::span<const double> x, double multiple, std::span<double> theta);
@@ -30,14 +31,15 @@ class Chart {
   /// The first-order change of the axes' entries, for a step from the point last placed.
   void push_forward(std::span<const double> step, std::span<double> change) const;
 
-  /// The coordinate of a value on an axis that is no part of a matrix.
+  /// The coordinate of a value, with an offset of 1 and outside any matrix.
   static double coordinate(const Space::Axis& axis, double value);
 
-  /// How many of a block's eigenvalues are 0.
-  static int nullity(const Space::Block& block, std::span<const double> x);
+  /// Whether an eigenvalue has far outgrown an earlier one at the point last placed, so that L cannot turn it.
+  bool is_disordered() const;
 
  private:
   void centre_block(std::size_t index, const Point& point, std::span<double> x);
+  void choose_offsets(std::span<double> x, std::span<double> slope, Matrix& curvature);
   void place_block(std::size_t index, std::span<const double> x);
   void multiply(std::size_t axis, double factor);
   void add_bends(std::span<const double> x, std::span<const double> slope, Matrix& curvature) const;
@@ -47,10 +49,13 @@ class Chart {
   };
 
   const Space* space_;
-  std::vector<Tilt> tilts_;     ///< for each coupling
-  std::vector<Matrix> frames_;  ///< W for each block
-  std::vector<double> values_;  ///< of the axes
-  Matrix jacobian_;             ///< a row for each value
+  std::vector<Tilt> tilts_;      ///< for each coupling
+  std::vector<Matrix> frames_;   ///< W for each block
+  std::vector<double> offsets_;  ///< of the amounts, as multiples of what is typical
+  std::vector<double> values_;   ///< of the axes
+  std::vector<double> amounts_;  ///< the variances and eigenvalues, as multiples of what is typical
+  Theta theta_;
+  Matrix jacobian_;  ///< a row for each value
   Matrix scratch_;
 };
 

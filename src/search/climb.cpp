@@ -15,13 +15,19 @@ using Kind = Space::Kind;
 constexpr double kTolerance = 1e-6;
 /// Where rounding in the likelihood hides all further gains, a climb that expected less than this has converged.
 constexpr double kRoundingTolerance = 0.02;
-constexpr int kMostPasses = 200;
+/// A climb is creeping if so many passes gain less than a small gain.
+constexpr int kPatience = 12;
+constexpr double kSmallGain = 3e-4;
+constexpr int kMostDoubts = 2;
+constexpr int kMostPasses = 300;
 constexpr int kMostRetreats = 10;
+/// For each thousand cells.
+constexpr double kLargeBetaGain = 10;
 
-constexpr double kFirstRadius = 1.5;
+constexpr double kFirstRadius = 0.8;
 constexpr double kLargestRadius = 4;
 /// From this far out, the chart is laid anew and its secants are forgotten.
-constexpr double kChartRadius = 1;
+constexpr double kChartRadius = 1.5;
 
 }  // namespace
 
@@ -70,13 +76,33 @@ void Climb::tell(const Totals& totals) {
   }
   propose();
 
-  if (promise_ < kTolerance || (refusals_ > 1 && promise_ < 1e3 * kTolerance)) {
-    stop(Status::converged);
-  } else if (refusals_ > 0 && predicted_ < kTolerance) {
-    stop(promise_ < kRoundingTolerance ? Status::converged : Status::stalled);
-  } else if (passes_ == kMostPasses) {
+  decide();
+}
+
+void Climb::decide() {
+  bool creeping = false;
+  if (passes_ % kPatience == 0) {
+    creeping = passes_ > kPatience && here_.point.loglik < milestone_ + kSmallGain;
+    milestone_ = here_.point.loglik;
+  }
+  const bool stuck = creeping || (refusals_ > 0 && predicted_ < kTolerance);
+  const bool content = promise_ < kTolerance || (refusals_ > 1 && promise_ < kSmallGain);
+  if ((content || stuck) && confirm(content ? kSmallGain : kRoundingTolerance)) {
+    stop(content || promise_ < kRoundingTolerance ? Status::converged : Status::stalled);
+  } else if (passes_ >= kMostPasses) {
     stop(Status::step_limit);
   }
+}
+
+/// Asks a fresh chart and the average information alone, since old secants or an old frame can hide a way up.
+bool Climb::confirm(double most_promise) {
+  if (points_ == 1 || doubts_ == kMostDoubts) return true;
+  radius_ = std::max(radius_, kFirstRadius / 8);
+  recentre();
+  propose();
+  if (promise_ < most_promise) return true;
+  ++doubts_;
+  return false;
 }
 
 /// A start at which Sigma is not positive definite retreats toward independent cells.
@@ -97,11 +123,10 @@ void Climb::begin(bool finite) {
 }
 
 void Climb::recentre() {
-  chart_.centre(here_.point, here_.x);
+  chart_.centre(here_.point, here_.x, here_.slope, here_.curvature);
   centre_ = here_.x;
   here_.multiple = 1;
-  chart_.place(here_.x, 1, trial_.point.theta);
-  chart_.pull_back(here_.point, here_.x, here_.slope, here_.curvature);
+
   std::fill(correction_.values().begin(), correction_.values().end(), 0);
   measure_reach();
 }
@@ -113,7 +138,7 @@ bool Climb::judge(bool finite) {
   if (ratio < 0.2) {
     // The top of the parabola through both values, if the model's step was its own maximum.
     const double shrinkage = std::clamp(1 / (2 - ratio), 0.25, 0.5);
-    radius_ = shrinkage * std::min(radius_, std::max(length, 1e-3 * radius_));
+    radius_ = length > 0 ? shrinkage * std::clamp(length, 1e-3 * radius_, radius_) : radius_;
     beta_share_ *= here_.point.beta_gain > predicted_ / 10 ? shrinkage : 1;
   } else {
     if (ratio > 0.6) radius_ = std::min(kLargestRadius, std::max(radius_, 2 * length));
@@ -135,9 +160,7 @@ bool Climb::judge(bool finite) {
 
   std::swap(here_, trial_);
   ++points_;
-  const bool frame_matters = std::any_of(space_->blocks.begin(), space_->blocks.end(),
-                                         [&](const Space::Block& block) { return Chart::nullity(block, here_.x) > 1; });
-  if (!in_chart || (frame_matters && predicted_ < 1e3 * kTolerance)) {
+  if (!in_chart || chart_.is_disordered()) {
     recentre();
   } else {
     measure_reach();
@@ -148,14 +171,22 @@ bool Climb::judge(bool finite) {
 /// The least change of the correction, in the curvature's own metric, that explains how the slope changed on the step.
 void Climb::learn_from_secant() {
   std::vector<double>& miss = work_;
+  double before = 0, after = 0;  // second derivatives along the step
   for (std::size_t i = 0; i < step_.size(); ++i) {
-    const double known = (dot(row_of(here_.curvature, i), step_) + dot(row_of(trial_.curvature, i), step_)) / 2;
-    miss[i] = here_.slope[i] - trial_.slope[i] - known - dot(row_of(correction_, i), step_);
-    image_[i] = known + 0.1 * step_[i] / (reach_[i] * reach_[i]);
+    const double first = dot(row_of(here_.curvature, i), step_);
+    const double second = dot(row_of(trial_.curvature, i), step_);
+    const double least = 0.03 * step_[i] / (reach_[i] * reach_[i]);
+    miss[i] = here_.slope[i] - trial_.slope[i] - (first + second) / 2 - dot(row_of(correction_, i), step_);
+    image_[i] = (first + second) / 2 + least;
+    before += (first + least) * step_[i];
+    after += (second + least) * step_[i];
   }
-  const double square = dot(image_, step_);
-  // A step that beta dominated says little about the other entries.
-  if (!(square > here_.point.beta_gain + trial_.point.beta_gain)) return;
+
+  // A secant says little if the curvature itself changed much on the step, or if beta was far from its best.
+  const double square = (before + after) / 2;
+  const double beta_error = (here_.point.beta_gain + trial_.point.beta_gain) * region_.length();
+  if (!(std::max(before, after) < 4 * std::min(before, after) && square > beta_error)) return;
+
   const double along = dot(miss, step_) / square;
   for (std::size_t i = 0; i < step_.size(); ++i) {
     for (std::size_t j = 0; j < step_.size(); ++j) {
@@ -169,23 +200,20 @@ void Climb::measure_reach() {
     const Space::Axis& axis = space_->axes[i];
     const Scales::Entry& entry = space_->scales.entries[axis.slot];
     reach_[i] = 1;
-    if (axis.kind == Kind::amount) {
-      const double error = 1 / std::sqrt(std::max(here_.curvature(i, i), 0.0));
-      reach_[i] = here_.x[i] + std::min(2 * error, 1.0);
-    } else if (!entry.periods.empty()) {
+    if (!entry.periods.empty()) {
       reach_[i] = std::min(here_.point.theta[axis.slot] / entry.typical, 1.0) / 4;  // a quarter turn over the span
     }
   }
 }
 
 void Climb::set_model() {
+  // Residuals that a wrong beta has inflated would mislead the other entries, so beta then moves alone.
+  const bool beta_alone = here_.point.beta_gain > kLargeBetaGain * (1 + space_->freedom / 1000);
   for (std::size_t i = 0; i < reach_.size(); ++i) {
     const double x = here_.x[i];
-    // A variance that clearly matters falls at most tenfold in a step, lest its term vanish before it has found its
-    // role.
-    const bool matters = space_->axes[i].kind == Kind::amount && x * x * here_.curvature(i, i) > 1;
-    region_.low[i] = std::min(0.0, ((matters ? x * 0.1 : low_[i]) - x) / reach_[i]);
+    region_.low[i] = std::min(0.0, (low_[i] - x) / reach_[i]);
     region_.high[i] = std::max(0.0, (high_[i] - x) / reach_[i]);
+    if (beta_alone) region_.low[i] = region_.high[i] = 0;
     region_.slope[i] = here_.slope[i] * reach_[i];
     for (std::size_t j = 0; j < reach_.size(); ++j) {
       region_.curvature(i, j) = (here_.curvature(i, j) + correction_(i, j)) * reach_[i] * reach_[j];
@@ -197,6 +225,13 @@ void Climb::propose() {
   set_model();
   const double beta_gain = here_.point.beta_gain;
   double gain = region_.solve(std::max(radius_, 1.0));
+  // Secants may flatten the model, but a direction of negative curvature is more often their error than their finding.
+  for (const double fading : {0.5, 0.5, 0.0}) {
+    if (!region_.was_indefinite()) break;
+    for (double& entry : correction_.values()) entry *= fading;
+    set_model();
+    gain = region_.solve(std::max(radius_, 1.0));
+  }
   promise_ = gain + beta_gain;
   if (region_.length() > 1.1 * radius_) gain = region_.solve(radius_);
   predicted_ = gain + beta_gain * beta_share_ * (2 - beta_share_);

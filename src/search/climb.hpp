@@ -49,6 +49,8 @@ class Climb {
   void measure_reach();
   void set_model();
   void propose();
+  bool confirm(double most_promise);
+  void decide();
 
   const Space* space_;
   Chart chart_;
@@ -61,7 +63,8 @@ class Climb {
   double radius_;
   double beta_share_ = 1;
   double predicted_ = 0, promise_ = 0;
-  int passes_ = 0, points_ = 0, refusals_ = 0;
+  double milestone_ = 0;  ///< the log-likelihood some passes ago
+  int passes_ = 0, points_ = 0, refusals_ = 0, doubts_ = 0;
   bool running_ = true;
   Status status_ = Status::failed;
 };

@@ -33,16 +33,14 @@ class Ladder {
  private:
   static constexpr int kMostRungs = 16;
   static constexpr double kShortestLadder = 4;
-  static constexpr double kFootOfPureNumber = 0.5;
+  static constexpr double kFootOfPureNumber = 0.15;
+  static constexpr double kTopOfPureNumber = 2;
   static constexpr double kLeastRoughness = 1e-12;
 
-  double foot(int slot) const {
-    const bool pure = space_.structure->slots[slot].kind == Slot::Kind::extra;
-    return pure ? kFootOfPureNumber : space_.scales.entries[slot].gap;
-  }
-  double length(int slot) const {
-    return std::log(std::max(kShortestLadder, space_.scales.entries[slot].typical / foot(slot)));
-  }
+  bool is_pure(int slot) const { return space_.structure->slots[slot].kind == Slot::Kind::extra; }
+  double foot(int slot) const { return is_pure(slot) ? kFootOfPureNumber : space_.scales.entries[slot].gap; }
+  double top(int slot) const { return is_pure(slot) ? kTopOfPureNumber : space_.scales.entries[slot].typical; }
+  double length(int slot) const { return std::log(std::max(kShortestLadder, top(slot) / foot(slot))); }
 
   const Space& space_;
 };

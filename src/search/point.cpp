@@ -4,10 +4,23 @@
 #include <cmath>
 
 #include "math/real.hpp"
+#include "numerics/linear_algebra.hpp"
 #include "search/trust_region.hpp"
 
 namespace tailgp {
 namespace {
+
+constexpr double kLeastEigenvalue = 1e-13;
+
+/// A subsample can make beta's curvature singular. A subject far out in a heavy tail makes it negative along the
+/// coefficients that it alone decides, and there the absolute value gives the step that brings it back.
+Matrix made_definite(const Matrix& curvature) {
+  const Eigensystem system = eigensystem(curvature);
+  const double least = kLeastEigenvalue * std::max(-system.values.front(), system.values.back());
+  Matrix values(curvature.rows(), curvature.rows());
+  for (std::size_t k = 0; k < values.rows(); ++k) values(k, k) = std::abs(system.values[k]) + least;
+  return congruence(system.vectors, values);
+}
 
 bool all_finite(std::span<const double> values) {
   return std::all_of(values.begin(), values.end(), [](double value) { return std::isfinite(value); });
@@ -70,23 +83,24 @@ void Point::move_beta(double share, std::span<const double> change, std::span<do
   for (std::size_t k = 0; k < beta_step_.size(); ++k) beta[k] += beta_step_[k];
 }
 
-/// Heavy tails can make beta's curvature indefinite, and a subsample can make it singular. A ridge then mends it.
 bool Point::factor_beta(const Totals& totals) {
   const std::size_t size = beta_slope_.size();
-  double largest = 0;
-  for (std::size_t j = 0; j < size; ++j) largest = std::max(largest, std::abs(totals.curvature(j, j)));
-  for (const double ridge : {0.0, 1e-10, 1e-3, 1e-2, 0.1, 0.5, 2.0, 10.0, 1e3}) {
+  const auto load = [&] {
     for (std::size_t j = 0; j < size; ++j) {
-      std::copy_n(row_of(totals.curvature, j).begin(), j + 1, row_of(beta_factor_, j).begin());
-      beta_factor_(j, j) += ridge * largest + 1e-13 * std::abs(beta_factor_(j, j));
+      std::copy_n(row_of(totals.curvature, j).begin(), size, row_of(beta_factor_, j).begin());
+      beta_factor_(j, j) *= 1 + kLeastEigenvalue;
     }
-    if (factor_in_place(beta_factor_, size)) {
-      std::copy_n(totals.gradient.begin(), size, beta_slope_.begin());
-      solve_lower(beta_factor_, beta_slope_);
-      return true;
-    }
+  };
+  load();
+  if (!factor_in_place(beta_factor_, size)) {
+    load();
+    if (!all_finite(beta_factor_.values())) return false;
+    beta_factor_ = made_definite(beta_factor_);
+    if (!factor_in_place(beta_factor_, size)) return false;
   }
-  return false;
+  std::copy_n(totals.gradient.begin(), size, beta_slope_.begin());
+  solve_lower(beta_factor_, beta_slope_);
+  return true;
 }
 
 void Point::rescale(double distance) {
@@ -95,7 +109,7 @@ void Point::rescale(double distance) {
   const double freedom = space_->freedom;
   multiple = distance / freedom;
   loglik += (distance - freedom * (1 + std::log(multiple))) / 2;
-  for (const Space::Axis& axis : space_->axes) theta[axis.slot] *= axis.scaled ? multiple : 1;
+  space_->multiply(theta, multiple);
 }
 
 /// The multiple c leaves each score's trace alone, and divides its quadratic part and the average information by c.

@@ -17,6 +17,7 @@ constexpr double kLongest = 1e7;
 /// The rounding errors of a Cholesky factor grow about as a subject's size.
 constexpr double kFloorPerCell = 1e-12;
 constexpr double kMostFloorCells = 1000;
+constexpr double kShareMargin = 0.03;
 
 bool is_matrix(const Slot& slot) {
   return slot.kind == Slot::Kind::output_covariance || slot.kind == Slot::Kind::random_covariance;
@@ -45,6 +46,9 @@ Space::Axis axis_of(const Structure& structure, int index, const Scales::Entry& 
     axis.kind = shape.link == FamilyShape::Link::logit ? Kind::fraction : Kind::reciprocal;
     axis.low = shape.lowest;
     axis.high = shape.highest;
+    // A share of outliers gives the normal law at both ends, and their precision only at 1.
+    axis.below = shape.normal_limit == shape.lowest ? kShareMargin : 0;
+    axis.above = shape.normal_limit == shape.lowest ? kShareMargin : 1;
   }
   return axis;
 }
@@ -94,6 +98,10 @@ double Space::signal(std::span<const double> theta) const {
   double total = held_signal;
   for (const Axis& axis : axes) total += is_signal(axis) ? theta[axis.slot] / axis.typical : 0;
   return total;
+}
+
+void Space::multiply(Theta& theta, double multiple) const {
+  for (const Axis& axis : axes) theta[axis.slot] *= axis.scaled ? multiple : 1;
 }
 
 void Space::confine(Theta& theta) const {

@@ -20,7 +20,7 @@ struct Space {
     rotation,    ///< off that diagonal
     positive,    ///< by its logarithm
     reciprocal,  ///< degrees of freedom: by their inverse when large, so that the normal law is a near boundary
-    fraction,    ///< by its log odds
+    fraction,    ///< by its log odds, in a range that reaches beyond an end at which the tails are normal
   };
 
   struct Axis {
@@ -28,6 +28,7 @@ struct Space {
     int slot;
     double typical;
     double low, high;
+    double below = 0, above = 0;  ///< how far a fraction's range reaches beyond 0 and 1
     bool noise = false;
     bool scaled = false;  ///< it doubles when Sigma does
   };
@@ -47,6 +48,9 @@ struct Space {
   /// Sigma's condition within what double precision can factor.
   double signal(std::span<const double> theta) const;
   bool is_signal(const Axis& axis) const { return axis.kind == Kind::amount && axis.scaled && !axis.noise; }
+
+  /// Multiplies Sigma, as far as its entries are estimated.
+  void multiply(Theta& theta, double multiple) const;
 
   /// Sets the held entries, and brings the others within their ranges.
   void confine(Theta& theta) const;

@@ -14,9 +14,10 @@ namespace {
 using Kind = Space::Kind;
 
 /// The noise on a rung, as shares of the difference between neighbours.
-constexpr double kNoiseLevels[] = {0.5, 0.03};
-/// A single curve with no more cells has few and broad optima.
-constexpr std::int64_t kShortCurve = 128;
+constexpr double kNoiseLevels[] = {0.6, 0.03};
+/// Single curves of these sizes have few and broad optima, and come by the thousand. Shorter ones cost next to nothing.
+constexpr std::int64_t kFewestCurveCells = 25;
+constexpr std::int64_t kMostCurveCells = 128;
 /// Above this many operations a pass, the search economises.
 constexpr double kCostlyPass = 2e8;
 
@@ -111,8 +112,10 @@ void sort_by_loglik(std::vector<Candidate>& candidates) {
 Effort effort_for(const Space& space, const Design& design) {
   const auto dials = int(std::count_if(space.axes.begin(), space.axes.end(),
                                        [](const Space::Axis& axis) { return axis.kind == Kind::positive; }));
-  if (design.subjects() == 1 && design.cells() <= kShortCurve && dials <= 1 && design.layout().outputs == 1) {
-    return {.rung_ratio = 2.7, .noise_levels = 1, .scattered = 0, .climbs = 3, .peaks_only = true, .rounds = 0};
+  const bool curve =
+      design.subjects() == 1 && design.layout().inputs <= 1 && design.layout().outputs == 1 && dials <= 1;
+  if (curve && kFewestCurveCells <= design.cells() && design.cells() <= kMostCurveCells) {
+    return {.rung_ratio = 2.7, .noise_levels = 1, .scattered = 0, .climbs = 3, .frugal = true, .rounds = 2};
   }
   const bool costly = pass_cost(design) > kCostlyPass;
   const int others = std::clamp(dials - 1, 0, 4);
@@ -120,8 +123,8 @@ Effort effort_for(const Space& space, const Design& design) {
           .noise_levels = 2,
           .scattered = others * (costly ? 8 : 24),
           .climbs = costly ? 2 + others : 4 + 3 * others,
-          .peaks_only = costly && others == 0,
-          .rounds = costly && others == 0 ? 0 : 4};
+          .frugal = costly && others == 0,
+          .rounds = costly ? 2 : 4};
 }
 
 std::vector<Candidate> first_candidates(const Space& space, const Effort& effort) {
@@ -155,13 +158,13 @@ void keep_distinct(const Space& space, const Effort& effort, std::vector<Candida
   sort_by_loglik(candidates);
   // From here on, `loglik` ranks the candidates by how much they stand out.
   const double best = candidates[0].loglik;
-  const double least = effort.peaks_only ? 1.2 * std::log(effort.rung_ratio) : 0;
+  const double least = effort.frugal ? 1.2 * std::log(effort.rung_ratio) : 0;
   for (std::size_t i = 0; i < candidates.size(); ++i) {
     double nearest = math::kInfinity;
     for (std::size_t j = 0; j < i; ++j)
       nearest = std::min(nearest, separation(space, candidates[i].theta, candidates[j].theta));
-    const bool hopeless =
-        i > 0 && (std::isinf(candidates[i].loglik) || (effort.peaks_only && candidates[i].loglik < best - 1e9));
+    const bool hopeless = i > 0 && (std::isinf(candidates[i].loglik) ||
+                                    (effort.frugal && candidates[i].loglik < best - space.freedom / 8));
     candidates[i].loglik = hopeless ? 0 : nearest;
   }
   std::erase_if(candidates, [&](const Candidate& candidate) { return !(candidate.loglik > least); });

@@ -13,7 +13,7 @@ struct Effort {
   int noise_levels;   ///< on each rung
   int scattered;      ///< further candidates, whose parameters stand on different rungs
   int climbs;         ///< at most, from one screening
-  bool peaks_only;    ///< climbs only from candidates that beat their neighbours
+  bool frugal;        ///< climbs only from candidates that beat their neighbours, and varies only a suspect optimum
   int rounds;         ///< of variations, as long as each finds a better optimum
 };
 

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "math/real.hpp"
+
 namespace tailgp {
 namespace {
 
@@ -54,23 +56,35 @@ double TrustRegion::length() const { return std::sqrt(dot(step_, step_)); }
 
 double TrustRegion::solve(double radius) {
   double damping = kLeastDamping;
+  double too_little = 0;
+  double enough = math::kInfinity;
+  indefinite_ = false;
   for (int attempt = 0; attempt < kMostDampings; ++attempt) {
-    if (!solve_in_box(damping)) {
-      damping *= 4;
-      continue;
+    const bool definite = solve_in_box(damping);
+    const double reached = definite ? length() : math::kInfinity;
+    indefinite_ |= !definite;
+    if (reached > 1.1 * radius) {
+      too_little = damping;
+    } else if (reached < 0.8 * radius && attempt > 0 && damping > 1.02 * too_little) {
+      enough = damping;
+    } else {
+      break;
     }
-    const double reached = length();
-    if (reached <= 1.1 * radius) break;
-    // Newton's method on 1 / length, which is nearly linear in the damping.
-    for (std::size_t k = 0; k < free_.size(); ++k) move_[k] = step_[free_[k]];
-    solve_lower(factor_, move_);
-    const double by_newton = (reached / radius - 1) * reached * reached / dot(move_, move_);
-    const double enough = std::sqrt(dot(slope, slope)) / radius;
-    damping += by_newton < enough ? by_newton : 3 * damping;
+    const double guess = definite ? damping + further_damping(radius) : 0;
+    const double middle = std::isinf(enough) ? 4 * damping : std::sqrt(too_little * enough);
+    damping = enough < 1.02 * too_little ? enough : (too_little < guess && guess < enough ? guess : middle);
   }
   double gain = 0;
   for (std::size_t i = 0; i < step_.size(); ++i) gain += step_[i] * (slope[i] - dot(row_of(curvature, i), step_) / 2);
   return gain;
+}
+
+/// A step of Newton's method on 1 / length, which is nearly linear in the damping.
+double TrustRegion::further_damping(double radius) {
+  for (std::size_t k = 0; k < free_.size(); ++k) move_[k] = step_[free_[k]];
+  const double free_squares = dot(move_, move_);
+  solve_lower(factor_, move_);
+  return (length() / radius - 1) * free_squares / dot(move_, move_);
 }
 
 /// An active-set method. False if the damped curvature is not positive definite on the entries that it frees.

@@ -38,13 +38,17 @@ class TrustRegion {
   double solve(double radius);
   std::span<const double> step() const { return step_; }
   double length() const;
+  /// Whether the last solution met a direction of negative curvature.
+  bool was_indefinite() const { return indefinite_; }
 
  private:
+  double further_damping(double radius);
   bool solve_in_box(double damping);
   bool aim(double damping);
   bool advance();
   bool release(double damping);
 
+  bool indefinite_ = false;
   std::vector<double> step_;
   std::vector<std::size_t> free_;  ///< the entries that no side of the box holds
   std::vector<double> move_;       ///< of the free entries
