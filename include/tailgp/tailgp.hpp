@@ -16,5 +16,6 @@
 #include "tailgp/model.hpp"
 #include "tailgp/parameters.hpp"
 #include "tailgp/predict.hpp"
+#include "tailgp/report.hpp"
 #include "tailgp/simulate.hpp"
 #include "tailgp/table.hpp"
