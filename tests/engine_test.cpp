@@ -227,6 +227,14 @@ TEST_P(DensePass, ASubjectTooLargeForMemoryIsRefusedWithTheSizeNeeded) {
               testing::ThrowsMessage<InputError>(testing::ContainsRegex("[0-9] Gi?B")));
 }
 
+TEST_P(DensePass, RoomForOneWorkspaceGivesTheSameBits) {
+  const Problem problem = make_problem({.sizes = std::vector(5, 200)});
+  ContextOptions capped = options(8);
+  capped.memory_limit = 800 << 10;
+  Engine roomy(device(8), {&problem.design}), cramped(device_for(Context(capped), 0, 0), {&problem.design});
+  EXPECT_TRUE(same_bits(cramped.pass(Depth::gradient, problem.theta), roomy.pass(Depth::gradient, problem.theta)));
+}
+
 INSTANTIATE_TEST_SUITE_P(, DensePass, each_backend(), backend_name);
 
 /// Its instances are numbered and not named, which keeps them from the emulator.
