@@ -10,8 +10,10 @@
 #include "engine/plan.hpp"
 #include "engine/resident_model.hpp"
 #include "family/family.hpp"
+#include "jobs/series_pass.hpp"
 #include "math/elementary.hpp"
 #include "numerics/linear_algebra.hpp"
+#include "state_space/scope.hpp"
 
 namespace tailgp {
 namespace {
@@ -142,7 +144,9 @@ class Engine::State {
   void solve(Pass pass, const Plan::Launch& launch) {
     pass.batch.items = launch.device_items;
     pass.batch.largest = launch.largest;
-    if (launch.largest <= kLargestFused) {
+    if (launch.size_class.solver == Solver::state_space) {
+      device_->launch(SeriesPassJob{pass, state_form_of(*structure_)}, std::ssize(launch.items));
+    } else if (launch.largest <= kLargestFused) {
       device_->launch(FusedPassJob{pass, launch.runs, launch.size_class.shared}, std::ssize(launch.items));
     } else {
       for (const Item& item : launch.items) large_.evaluate(pass, item);

@@ -8,6 +8,7 @@
 #include "design/prepare.hpp"
 #include "design/units.hpp"
 #include "engine/engine.hpp"
+#include "engine/solver_choice.hpp"
 
 namespace tailgp {
 namespace {
@@ -18,7 +19,7 @@ constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 constexpr double kExpectedPasses = 1000;
 
 std::shared_ptr<Device> device_to_keep(const Design& design, const Context& context) {
-  return device_for(context, kExpectedPasses * pass_cost(design), design.values.size() * sizeof(double));
+  return device_for(context, kExpectedPasses * parallel_cost(design), design.values.size() * sizeof(double));
 }
 
 template <class T>

@@ -1,20 +1,55 @@
 #include "engine/solver_choice.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
 #include <limits>
 
 #include "engine/engine.hpp"
 #include "jobs/batch.hpp"
+#include "state_space/scope.hpp"
 #include "tailgp/error.hpp"
 
 namespace tailgp {
+namespace {
+
+/// Beyond this many cells, series are long: a GPU, where each has one slow thread, needs many of them to pay.
+constexpr int kLongSeries = 2048;
+constexpr std::int64_t kFewSeries = 512;
+
+double dense_cost(const Design& design) {
+  const Layout& layout = design.layout();
+  double cost = 0;
+  for (std::int64_t subject = 0; subject < design.subjects(); ++subject) {
+    const double n = static_cast<double>(design.size(subject)) + 4;
+    cost += n * n * (n + 30 * layout.kernel_parameters) + 4 * n * layout.fixed;
+  }
+  return cost;
+}
+
+}  // namespace
 
 Solver solver_for(const Design& design) {
   const Solver asked = design.structure->model.solver;
-  if (asked == Solver::automatic || asked == Solver::dense) return Solver::dense;
-  throw InputError("This build has the dense solver alone.");
+  if (asked == Solver::dense) return asked;
+  if (asked == Solver::vecchia) throw InputError("This build has no Vecchia solver.");
+  const std::optional<std::string> obstacle = obstacle_to_state_space(*design.structure);
+  if (asked == Solver::automatic) {
+    return !obstacle && state_space_cost(design) < dense_cost(design) ? Solver::state_space : Solver::dense;
+  }
+  if (!obstacle) return asked;
+  throw InputError(fmt::format(
+      "The state-space solver cannot compute this model: {}. Change the model, or use the dense or the Vecchia solver.",
+      *obstacle));
 }
 
 SizeClass class_of(Solver solver, int size, int copies) {
+  if (solver == Solver::state_space) {
+    // Series that run side by side wait for the longest. Long ones share a launch, so that each can have a core.
+    const int bound = static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::min(size, kLongSeries))));
+    return {solver, size <= kLongSeries ? bound : std::numeric_limits<int>::max(), false};
+  }
   // Up to 64 cells, a GPU has a kernel for each count of tiles. Beyond, a class bounds the memory that a team is given.
   for (const int bound : {8, 16, 24, 32, 40, 48, 56, 64, 96, 128, 192, 320, kLargestFused}) {
     if (size <= bound) return {solver, bound, copies > 1};
@@ -23,13 +58,14 @@ SizeClass class_of(Solver solver, int size, int copies) {
 }
 
 double pass_cost(const Design& design) {
-  const Layout& layout = design.layout();
-  double cost = 0;
-  for (std::int64_t subject = 0; subject < design.subjects(); ++subject) {
-    const double n = static_cast<double>(design.size(subject)) + 4;
-    cost += n * n * (n + 30 * layout.kernel_parameters) + 4 * n * layout.fixed;
-  }
-  return cost;
+  return solver_for(design) == Solver::state_space ? state_space_cost(design) : dense_cost(design);
+}
+
+double parallel_cost(const Design& design) {
+  const std::int64_t subjects = design.subjects();
+  const bool sequential = solver_for(design) == Solver::state_space && subjects > 0 &&
+                          design.size(subjects - 1) > std::max<std::int64_t>(kLongSeries, design.cells() / kFewSeries);
+  return sequential ? 0 : pass_cost(design);
 }
 
 }  // namespace tailgp

@@ -9,6 +9,9 @@ namespace tailgp {
 /// Resolves Solver::automatic, from the design alone. Throws if the model names a solver that cannot compute it.
 Solver solver_for(const Design& design);
 
+/// What device_for should be told of a pass: pass_cost, or 0 for a few long series, which a GPU would only slow down.
+double parallel_cost(const Design& design);
+
 /// The items of one class go into one launch.
 struct SizeClass {
   Solver solver;

@@ -6,6 +6,7 @@
 #include "backend/resources.hpp"
 #include "design/prepare.hpp"
 #include "design/units.hpp"
+#include "engine/solver_choice.hpp"
 #include "fit/state.hpp"
 #include "tailgp/error.hpp"
 #include "tailgp/table.hpp"
@@ -25,7 +26,7 @@ bool has_response(const Model& model, const Table& table) {
 }
 
 void evaluate(FitState& state, const Design& design, const Context& context) {
-  const auto device = device_for(context, kInformationCost * pass_cost(design), bytes_of(design));
+  const auto device = device_for(context, kInformationCost * parallel_cost(design), bytes_of(design));
   Engine engine(device, {&design});
   Totals totals = engine.pass(Depth::information, state.theta());
   if (!std::isfinite(totals.loglik)) {

@@ -5,6 +5,7 @@
 
 #include "backend/device.hpp"
 #include "backend/thread_pool.hpp"
+#include "engine/solver_choice.hpp"
 #include "math/real.hpp"
 #include "search/campaign.hpp"
 #include "search/subsample.hpp"
@@ -183,6 +184,6 @@ SearchResult search(const std::shared_ptr<Device>& device, std::span<const Desig
   return Search(device, designs, starts, on_progress).run();
 }
 
-double search_cost(const Design& design) { return kUsualPasses * pass_cost(design); }
+double search_cost(const Design& design) { return kUsualPasses * parallel_cost(design); }
 
 }  // namespace tailgp

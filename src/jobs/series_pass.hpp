@@ -1,0 +1,14 @@
+#pragma once
+
+#include "jobs/pass.hpp"
+#include "state_space/form.hpp"
+
+namespace tailgp {
+
+/// The state-space solver, for items of one subject each. An index is an item.
+struct SeriesPassJob {
+  Pass pass;
+  StateForm form;
+};
+
+}  // namespace tailgp
