@@ -22,6 +22,7 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)  # 3.4 or later; asking for 3.4 would refuse 5
 find_package(Boost REQUIRED CONFIG)
+find_package(nanoflann REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenBLAS REQUIRED)
 if(fmt_VERSION VERSION_GREATER_EQUAL 12)

@@ -15,6 +15,7 @@ dependencies:
   - eigen=3.4
   - fmt>=9
   - libboost-devel
+  - nanoflann
   - nlohmann_json
   - openblas=*=*pthreads*
   # The tests and the benchmarks

@@ -6,7 +6,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}
 export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
-BUILD_PACKAGES=(g++ cmake ninja-build libboost-dev libcli11-dev libeigen3-dev libfmt-dev libopenblas-dev nlohmann-json3-dev)
+BUILD_PACKAGES=(g++ cmake ninja-build libboost-dev libcli11-dev libeigen3-dev libfmt-dev libnanoflann-dev libopenblas-dev
+  nlohmann-json3-dev)
 # shellcheck disable=SC2034
 TEST_PACKAGES=("${BUILD_PACKAGES[@]}" libgmock-dev libgtest-dev)
 

@@ -1,12 +1,13 @@
 file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 list(FILTER host_sources EXCLUDE REGEX "^(jobs/|cpu/interleaved/|program/|backend/no_gpu)")
 file(GLOB job_sources CONFIGURE_DEPENDS jobs/*.cpp)
+file(GLOB interleaved_sources CONFIGURE_DEPENDS cpu/interleaved/*.cpp)
 
 # Each source is compiled once, for both the static and the shared library.
 set(link_dependencies fmt::fmt OpenBLAS::OpenBLAS Threads::Threads)
 add_library(tailgp_host OBJECT ${host_sources})
 target_link_libraries(tailgp_host PRIVATE tailgp_flags ${link_dependencies} Eigen3::Eigen Boost::headers
-                                          nlohmann_json::nlohmann_json)
+                                          nanoflann::nanoflann nlohmann_json::nlohmann_json)
 set(cpu_objects $<TARGET_OBJECTS:tailgp_host>)
 
 set(TAILGP_JOB_OPTIMISATION -O2 CACHE STRING "For the CPU's jobs, in every build type; -Og suits the sanitizers")
@@ -27,7 +28,7 @@ set(tuning "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns$<SEMICOLON>-fsched-pressur
 macro(add_instruction_set name)
   add_tile_objects(tailgp_${name} ${name} "${job_sources}" cpu ${tuning} ${ARGN})
   target_compile_definitions(tailgp_${name} PRIVATE TAILGP_WITH_INTERLEAVED)
-  add_tile_objects(tailgp_${name}_interleaved ${name}::interleaved cpu/interleaved/fused_pass.cpp "cpu/interleaved;cpu"
+  add_tile_objects(tailgp_${name}_interleaved ${name}::interleaved "${interleaved_sources}" "cpu/interleaved;cpu"
                    ${tuning} ${ARGN})
 endmacro()
 

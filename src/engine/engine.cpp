@@ -14,6 +14,7 @@
 #include "math/elementary.hpp"
 #include "numerics/linear_algebra.hpp"
 #include "state_space/scope.hpp"
+#include "vecchia/vecchia_solver.hpp"
 
 namespace tailgp {
 namespace {
@@ -59,6 +60,12 @@ class Engine::State {
         data_(*device_, std::move(designs)) {}
 
   Solver solver(int design) const { return solvers_[design]; }
+
+  bool follow_lengthscales(int design, std::span<const double> theta) {
+    if (solvers_[design] != Solver::vecchia) return false;
+    const auto turn = device_->take_turn();
+    return vecchia_.follow_lengthscales(design, theta);
+  }
 
   void pass(Depth depth, std::span<const Request> requests, std::span<Totals> totals, SubjectResults* subjects) {
     const auto turn = device_->take_turn();
@@ -141,11 +148,16 @@ class Engine::State {
             per_subject ? extras + most : nullptr};
   }
 
-  void solve(Pass pass, const Plan::Launch& launch) {
+  void solve(Pass pass, const Plan& plan, const Plan::Wave& wave, const Plan::Launch& launch) {
     pass.batch.items = launch.device_items;
     pass.batch.largest = launch.largest;
     if (launch.size_class.solver == Solver::state_space) {
       device_->launch(SeriesPassJob{pass, state_form_of(*structure_)}, std::ssize(launch.items));
+    } else if (launch.size_class.solver == Solver::vecchia) {
+      std::vector<VecchiaSolver::Source> sources;
+      sources.reserve(launch.items.size());
+      for (const Item& item : launch.items) sources.push_back({plan.entries()[item.set], plan.subject_of(wave, item)});
+      vecchia_.evaluate(pass, launch.items, sources);
     } else if (launch.largest <= kLargestFused) {
       device_->launch(FusedPassJob{pass, launch.runs, launch.size_class.shared}, std::ssize(launch.items));
     } else {
@@ -166,7 +178,7 @@ class Engine::State {
     sums_[0].reserve(plan.level_size(0) * columns);
     for (const Plan::Wave& wave : plan.waves()) {
       data_.show(wave.ranges);
-      for (const Plan::Launch& launch : wave.launches) solve(weigh.pass, launch);
+      for (const Plan::Launch& launch : wave.launches) solve(weigh.pass, plan, wave, launch);
       weigh.pass.batch.items = plan.items(wave);
       device_->launch(weigh, wave.items);
       device_->launch(
@@ -192,6 +204,7 @@ class Engine::State {
   ResidentModel model_;
   ResidentData data_;
   LargeSubject large_{*device_};
+  VecchiaSolver vecchia_{*device_, data_};
   std::array<std::optional<Plan>, static_cast<std::size_t>(Depth::information) + 1> plans_;
 
   // Kept from pass to pass, so that a pass allocates nothing.
@@ -223,5 +236,9 @@ Totals Engine::pass(Depth depth, std::span<const double> theta, SubjectResults* 
 }
 
 Solver Engine::solver(int design) const { return state_->solver(design); }
+
+bool Engine::follow_lengthscales(int design, std::span<const double> theta) {
+  return state_->follow_lengthscales(design, theta);
+}
 
 }  // namespace tailgp

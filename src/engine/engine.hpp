@@ -55,6 +55,10 @@ class Engine {
   /// What computes this design's passes; never Solver::automatic.
   Solver solver(int design) const;
 
+  /// Vecchia's neighbours are nearest by the inputs' ranges at first, and after this call by theta's lengthscales.
+  /// Returns whether that changes the design's likelihood, as it never does for an exact solver.
+  bool follow_lengthscales(int design, std::span<const double> theta);
+
  private:
   class State;
   std::unique_ptr<State> state_;

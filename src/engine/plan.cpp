@@ -7,6 +7,7 @@
 #include "backend/memory_budget.hpp"
 #include "backend/thread_pool.hpp"
 #include "tailgp/error.hpp"
+#include "vecchia/vecchia_solver.hpp"
 
 namespace tailgp {
 namespace {
@@ -30,7 +31,10 @@ Plan::Plan(Device& device, const ResidentData& data, std::span<const Solver> sol
            Limits limits)
     : entries_(std::move(entries)), waves_(1), item_buffer_(device), segment_buffer_(device) {
   std::int64_t total = 0;
-  for (const int design : entries_) total += data.design(design).subjects();
+  for (const int design : entries_) {
+    entry_starts_.push_back(total);
+    total += data.design(design).subjects();
+  }
   items_.reserve(total);
   const int copies = limits.share ? most_copies(device, total) : 1;
 
@@ -62,7 +66,7 @@ Plan::Plan(Device& device, const ResidentData& data, std::span<const Solver> sol
   }
   add_levels(std::move(chunks_of_entry));
 
-  for (Wave& wave : waves_) sort_into_launches(wave, solvers);
+  for (Wave& wave : waves_) sort_into_launches(wave, solvers, data.design(0).structure->model);
   device_items_ = item_buffer_.mirror(items_);
   device_segments_ = segment_buffer_.mirror(segments_);
   for (Wave& wave : waves_) {
@@ -103,9 +107,11 @@ void Plan::add_chunk(const ResidentData& data, int entry, const SubjectRange& ch
   }
 }
 
-void Plan::sort_into_launches(Wave& wave, std::span<const Solver> solvers) {
+void Plan::sort_into_launches(Wave& wave, std::span<const Solver> solvers, const Model& model) {
   const auto class_of_item = [&](const Item& item) {
-    return class_of(solvers[entries_[item.set]], item.size, item.copies);
+    const Solver solver = solvers[entries_[item.set]];
+    const bool exact = solver == Solver::vecchia && has_all_neighbours(model, item.size);
+    return class_of(exact ? Solver::dense : solver, item.size, item.copies);
   };
   const auto earlier = [&](const Item& a, const Item& b) { return class_of_item(a) < class_of_item(b); };
   const std::span items(items_.data() + wave.first_item, wave.items);

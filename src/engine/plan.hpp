@@ -57,6 +57,10 @@ class Plan {
   std::int64_t subjects() const { return waves_.back().first_subject + waves_.back().subjects; }
   std::int64_t most_wave_subjects() const;
   const Item* items(const Wave& wave) const { return device_items_ + wave.first_item; }
+  /// The place of an item's first subject in its design.
+  std::int64_t subject_of(const Wave& wave, const Item& item) const {
+    return wave.first_subject + item.record - entry_starts_[item.set];
+  }
 
   /// The tree of sums. Level 0 adds up a wave's records into chunks, and the last leaves one row for each entry.
   int levels() const { return static_cast<int>(level_starts_.size()) - 1; }
@@ -65,10 +69,11 @@ class Plan {
 
  private:
   void add_chunk(const ResidentData& data, int entry, const SubjectRange& chunk, std::int64_t before, int most_copies);
-  void sort_into_launches(Wave& wave, std::span<const Solver> solvers);
+  void sort_into_launches(Wave& wave, std::span<const Solver> solvers, const Model& model);
   void add_levels(std::vector<std::int64_t> rows);
 
   std::vector<int> entries_;
+  std::vector<std::int64_t> entry_starts_;  ///< the subjects before each entry
   std::vector<Wave> waves_;
   std::vector<Size> sizes_;
   std::vector<Item> items_;

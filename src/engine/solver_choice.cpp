@@ -10,6 +10,7 @@
 #include "jobs/batch.hpp"
 #include "state_space/scope.hpp"
 #include "tailgp/error.hpp"
+#include "vecchia/vecchia_solver.hpp"
 
 namespace tailgp {
 namespace {
@@ -18,12 +19,20 @@ namespace {
 constexpr int kLongSeries = 2048;
 constexpr std::int64_t kFewSeries = 512;
 
+double dense_cost(const Layout& layout, std::int64_t size) {
+  const double n = static_cast<double>(size) + 4;
+  return n * n * (n + 30 * layout.kernel_parameters) + 4 * n * layout.fixed;
+}
+
+/// Of the dense matrices that a pass factors: one for each subject, or for each of Vecchia's conditioning sets.
 double dense_cost(const Design& design) {
-  const Layout& layout = design.layout();
+  const Model& model = design.structure->model;
   double cost = 0;
   for (std::int64_t subject = 0; subject < design.subjects(); ++subject) {
-    const double n = static_cast<double>(design.size(subject)) + 4;
-    cost += n * n * (n + 30 * layout.kernel_parameters) + 4 * n * layout.fixed;
+    const std::int64_t size = design.size(subject);
+    cost += model.solver == Solver::vecchia && !has_all_neighbours(model, size)
+                ? static_cast<double>(size) * dense_cost(design.layout(), model.neighbours + 1)
+                : dense_cost(design.layout(), size);
   }
   return cost;
 }
@@ -32,8 +41,8 @@ double dense_cost(const Design& design) {
 
 Solver solver_for(const Design& design) {
   const Solver asked = design.structure->model.solver;
-  if (asked == Solver::dense) return asked;
-  if (asked == Solver::vecchia) throw InputError("This build has no Vecchia solver.");
+  if (asked == Solver::vecchia) check_vecchia(design);
+  if (asked == Solver::dense || asked == Solver::vecchia) return asked;
   const std::optional<std::string> obstacle = obstacle_to_state_space(*design.structure);
   if (asked == Solver::automatic) {
     return !obstacle && state_space_cost(design) < dense_cost(design) ? Solver::state_space : Solver::dense;
@@ -45,6 +54,7 @@ Solver solver_for(const Design& design) {
 }
 
 SizeClass class_of(Solver solver, int size, int copies) {
+  if (solver == Solver::vecchia) return {solver, std::numeric_limits<int>::max(), false};
   if (solver == Solver::state_space) {
     // Series that run side by side wait for the longest. Long ones share a launch, so that each can have a core.
     const int bound = static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::min(size, kLongSeries))));

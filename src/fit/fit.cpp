@@ -28,6 +28,7 @@ bool has_response(const Model& model, const Table& table) {
 void evaluate(FitState& state, const Design& design, const Context& context) {
   const auto device = device_for(context, kInformationCost * parallel_cost(design), bytes_of(design));
   Engine engine(device, {&design});
+  engine.follow_lengthscales(0, state.theta());
   Totals totals = engine.pass(Depth::information, state.theta());
   if (!std::isfinite(totals.loglik)) {
     throw InputError("At these parameters a subject's covariance is not positive definite. Give a larger noise.");

@@ -29,7 +29,9 @@ void add_information(std::vector<GroupFit>& groups, const DeferredInformation& d
     designs.push_back(&deferred.designs[group]);
   }
   std::vector<Totals> totals(batch.size());
-  Engine(deferred.device, std::move(designs)).pass(Depth::information, requests, totals);
+  Engine engine(deferred.device, std::move(designs));
+  for (const Request& request : requests) engine.follow_lengthscales(request.design, request.theta);
+  engine.pass(Depth::information, requests, totals);
   for (std::size_t i = 0; i < batch.size(); ++i) keep_information(groups[batch[i]].state, totals[i]);
 }
 

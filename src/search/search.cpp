@@ -18,6 +18,8 @@ constexpr std::size_t kGpuWave = 8192;
 constexpr std::size_t kWavePerThread = 128;
 constexpr std::int64_t kGrain = 8;
 constexpr double kUsualPasses = 25;
+/// An estimate on the border between two choices of Vecchia's neighbours could go to and fro for ever.
+constexpr int kMostRestarts = 2;
 
 std::vector<Bucket> buckets_of(const std::shared_ptr<Device>& device, std::span<const Design* const> designs) {
   std::vector<std::vector<int>> groups;
@@ -43,6 +45,13 @@ struct Entrant {
   int place = 0;                   ///< in the engine of the present subsamples
   std::vector<Design> subsamples;  ///< ever smaller
   std::optional<Campaign> campaign;
+  double earlier_passes = 0;  ///< before the last restart
+
+  Optimum optimum() const {
+    Optimum found = campaign->optimum();
+    found.passes += earlier_passes;
+    return found;
+  }
 };
 
 /// Runs the campaigns of many designs, and merges the passes that they ask for.
@@ -62,7 +71,7 @@ class Search {
         enter(bucket, first);
         run_wave(bucket.engine);
         for_each(wave_.size(), [&](std::size_t i) {
-          result.optima[wave_[i].design] = wave_[i].campaign->optimum();
+          result.optima[wave_[i].design] = wave_[i].optimum();
           wave_[i].campaign.reset();
         });
         for (const Entrant& entrant : wave_) passes_ += result.optima[entrant.design].passes;
@@ -90,11 +99,14 @@ class Search {
                                          bucket.engine.solver(entrant.member))) {
         entrant.subsamples.push_back(std::move(*smaller));
       }
-      std::vector<const Design*> samples{&design};
-      for (const Design& subsample : entrant.subsamples) samples.push_back(&subsample);
-      entrant.campaign.emplace(std::move(samples),
-                               starts_.empty() ? std::span<const double>() : starts_[entrant.design]);
+      begin_campaign(entrant, starts_.empty() ? std::span<const double>() : starts_[entrant.design]);
     });
+  }
+
+  void begin_campaign(Entrant& entrant, std::span<const double> start) const {
+    std::vector<const Design*> samples{designs_[entrant.design]};
+    for (const Design& subsample : entrant.subsamples) samples.push_back(&subsample);
+    entrant.campaign.emplace(std::move(samples), start);
   }
 
   void run_wave(Engine& whole) {
@@ -111,7 +123,27 @@ class Search {
       Engine engine(device_, std::move(subsamples));
       serve(engine, sample);
     }
+    for (const Entrant& entrant : wave_) {
+      const Campaign& campaign = *entrant.campaign;
+      const bool climbing = campaign.requests() > 0 && campaign.depth() == Depth::curvature;
+      if (climbing) whole.follow_lengthscales(entrant.member, campaign.ask(0));
+    }
     serve(whole, 0);
+    for (int restart = 0; restart < kMostRestarts && !cancelled_ && restart_changed(whole); ++restart) serve(whole, 0);
+  }
+
+  /// Climbs on from each optimum whose lengthscales call for other neighbours. False if none does.
+  bool restart_changed(Engine& whole) {
+    bool any = false;
+    for (Entrant& entrant : wave_) {
+      if (whole.solver(entrant.member) != Solver::vecchia) continue;
+      const Optimum optimum = entrant.optimum();
+      if (optimum.theta.empty() || !whole.follow_lengthscales(entrant.member, optimum.theta)) continue;
+      entrant.earlier_passes = optimum.passes;
+      begin_campaign(entrant, optimum.theta);
+      any = true;
+    }
+    return any;
   }
 
   /// Until no campaign wants another pass on this sample.
@@ -151,7 +183,7 @@ class Search {
   Progress progress() const {
     Progress progress{.passes = passes_, .finished = finished_, .groups = std::ssize(designs_)};
     for (const Entrant& entrant : wave_) {
-      progress.passes += entrant.campaign->passes();
+      progress.passes += entrant.earlier_passes + entrant.campaign->passes();
       progress.finished += entrant.campaign->requests() == 0 ? 1 : 0;
     }
     progress.passes /= static_cast<double>(progress.groups);
