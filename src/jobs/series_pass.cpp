@@ -1,21 +1,13 @@
-// A pass in linear time. A series is sequential, so series run side by side: in a vector's lanes, or a warp's threads.
+// A subject's whole pass in linear time, by the state-space form.
 #include "jobs/series_pass.hpp"
 
 #include "state_space/bundle.hpp"
 #include "state_space/derivatives.hpp"
-#include "target/launch.hpp"
+#include "state_space/side_by_side.hpp"
 
 namespace tailgp::TAILGP_TARGET {
 namespace series {
 namespace {
-
-/// Series run side by side only while their work memory stays within this many doubles.
-constexpr std::size_t kMostBundledDoubles = std::size_t{1} << 23;
-
-struct BundledJob : SeriesPassJob {
-  std::int64_t items;
-  int threads;  ///< of a warp, that have a series each
-};
 
 template <class R>
 struct Workspace {
@@ -26,6 +18,9 @@ struct Workspace {
   Tracks<R> scores;    ///< at Depth::curvature
   Tracks<R> tangents;  ///< at Depth::information
   Tracks<R> sums;      ///< two tracks, over psi or its pairs
+
+  TAILGP_INLINE Workspace(const SeriesPassJob& job, const TrackSource<R>& take)
+      : Workspace(job.form, job.pass.batch.model.layout, job.pass.record.depth, take) {}
 
   TAILGP_INLINE Workspace(const StateForm& form, const Layout& layout, Depth depth, const TrackSource<R>& take)
       : chain(form, take),
@@ -44,8 +39,8 @@ struct Subjects : Workspace<R> {
   const Record& format;
   const Bundle<R>& bundle;
 
-  TAILGP_TILE R psi(int j) const { return bundle.parameter(model.layout.fixed + j); }
-  TAILGP_TILE R unit(int j) const { return bundle.parameter(model.unit_start() + j); }
+  TAILGP_PART R psi(int j) const { return bundle.parameter(model.layout.fixed + j); }
+  TAILGP_PART R unit(int j) const { return bundle.parameter(model.unit_start() + j); }
 
   /// Leaves the inputs in `spare`.
   TAILGP_SWEEP void load() const {
@@ -67,7 +62,7 @@ struct Subjects : Workspace<R> {
     });
   }
 
-  TAILGP_TILE void add_multiple(Tracks<R> sum, R factor, Tracks<R> track) const {
+  TAILGP_PART void add_multiple(Tracks<R> sum, R factor, Tracks<R> track) const {
     each(this->chain.cells, [&](int i) { sum[i] = math::fma(factor, track[i], sum[i]); });
   }
 
@@ -93,7 +88,7 @@ struct Subjects : Workspace<R> {
     write_products(position, this->spare, count);
   }
 
-  TAILGP_TILE void write_gram_matrix(int count) const {
+  TAILGP_PART void write_gram_matrix(int count) const {
     each(count,
          [&](int a) { write_whitened_products(format.matrix() + Layout::triangle(a), this->vectors.from(a), a + 1); });
   }
@@ -106,7 +101,7 @@ struct Subjects : Workspace<R> {
     });
   }
 
-  TAILGP_TILE void write_by_psi(int position, Tracks<R> sums) const {
+  TAILGP_PART void write_by_psi(int position, Tracks<R> sums) const {
     each(format.trace_count, [&](int j) { bundle.write(position + j, sums[j] * unit(j)); });
   }
 };
@@ -128,7 +123,7 @@ TAILGP_SWEEP void write_log_determinant(Form form, const Subjects<R>& subjects) 
 
 /// Under REML, X must be whitened.
 template <class R, class Form>
-TAILGP_TILE void write_traces(Form form, const Subjects<R>& subjects) {
+TAILGP_PART void write_traces(Form form, const Subjects<R>& subjects) {
   const Tracks<R> parts = subjects.sums.from(1);
   traces(form, subjects.chain, subjects.sums);
   each(subjects.model.restricted ? subjects.model.layout.fixed : 0, [&](int a) {
@@ -140,7 +135,7 @@ TAILGP_TILE void write_traces(Form form, const Subjects<R>& subjects) {
 }
 
 template <class R, class Form>
-TAILGP_TILE void write_curvature(Form form, const Subjects<R>& subjects) {
+TAILGP_PART void write_curvature(Form form, const Subjects<R>& subjects) {
   const int fixed = subjects.model.layout.fixed;
   each(subjects.format.trace_count, [&](int j) {
     whiten_product(form, subjects.chain, Variation<R>(form, j, subjects.unit(j)), subjects.residual, subjects.scores,
@@ -150,7 +145,7 @@ TAILGP_TILE void write_curvature(Form form, const Subjects<R>& subjects) {
 }
 
 template <class R, class Form>
-TAILGP_TILE void write_information(Form form, const Subjects<R>& subjects) {
+TAILGP_PART void write_information(Form form, const Subjects<R>& subjects) {
   const int fixed = subjects.model.layout.fixed;
   const int count = subjects.format.trace_count;
   subjects.write_gram_matrix(fixed);
@@ -166,7 +161,7 @@ TAILGP_TILE void write_information(Form form, const Subjects<R>& subjects) {
 }
 
 template <class R, class Form>
-TAILGP_TILE void evaluate(Form form, typename Form::Extended extended, const Subjects<R>& subjects) {
+TAILGP_PART void evaluate(Form form, typename Form::Extended extended, const Subjects<R>& subjects) {
   const Chain<R>& chain = subjects.chain;
   const Depth depth = subjects.format.depth;
   const int fixed = subjects.model.layout.fixed;
@@ -194,43 +189,28 @@ TAILGP_TILE void evaluate(Form form, typename Form::Extended extended, const Sub
   if (depth == Depth::information) write_information(extended, subjects);
 }
 
-template <class R>
-std::size_t work_doubles(const BundledJob& job) {
-  Arena arena;
-  const Pass& pass = job.pass;
-  const Workspace<R> measured(job.form, pass.batch.model.layout, pass.record.depth,
-                              {arena, pass.batch.largest, job.threads, 0});
-  return arena.used;
-}
-
-/// An index is a bundle for each thread.
 template <class R, class Form>
 struct SeriesPass {
-  template <class Team>
-  static void reserve(const BundledJob& job, int /*size*/, int /*members*/, Arenas& arenas) {
-    arenas.far.used = work_doubles<R>(job);
-  }
+  using Number = R;
+  using Workspace = series::Workspace<R>;
 
-  template <class Team>
-  TAILGP_TILE static void run(const BundledJob& job, std::int64_t index, Team team, Arenas arenas) {
-    const std::int64_t first = (index * job.threads + team.thread()) * Bundle<R>::kWidth;
-    if (team.thread() >= job.threads || first >= job.items) return;
-    const Pass& pass = job.pass;
-    const Bundle<R> bundle(pass, first, job.items);
-    const TrackSource<R> take{arenas.far, pass.batch.largest, job.threads, team.thread()};
-    Subjects<R> subjects{
-        {job.form, pass.batch.model.layout, pass.record.depth, take}, pass.batch.model, pass.record, bundle};
+  TAILGP_PART static void run(const SeriesPassJob& job, std::int64_t first, std::int64_t end,
+                              const TrackSource<R>& take) {
+    const Bundle<R> bundle(job.pass, first, end);
+    Subjects<R> subjects{{job, take}, job.pass.batch.model, job.pass.record, bundle};
     subjects.chain.cells = bundle.cells();
     evaluate(Form(job.form), typename Form::Extended(job.form), subjects);
   }
 };
 
 template <class R>
-void launch_bundles(Queue& queue, const BundledJob& job) {
-  const std::int64_t at_once = std::int64_t{job.threads} * Bundle<R>::kWidth;
-  with_form(job.form, [&]<class Form>(FormTag<Form> /*tag*/) {
-    launch_members<SeriesPass<R, Form>>(queue, job, (job.items + at_once - 1) / at_once);
-  });
+void launch_form(Queue& queue, const SeriesPassJob& job, std::int64_t count) {
+  const StateForm& form = job.form;
+  const int largest = job.pass.batch.largest;
+  if (!form.is_one_term()) return launch_side_by_side<SeriesPass<R, AnyTerms<>>>(queue, job, count, largest);
+  if (form.orders[0] == 0) return launch_side_by_side<SeriesPass<R, OneTerm<0>>>(queue, job, count, largest);
+  if (form.orders[0] == 1) return launch_side_by_side<SeriesPass<R, OneTerm<1>>>(queue, job, count, largest);
+  launch_side_by_side<SeriesPass<R, OneTerm<2>>>(queue, job, count, largest);
 }
 
 }  // namespace
@@ -238,13 +218,12 @@ void launch_bundles(Queue& queue, const BundledJob& job) {
 
 template <>
 void launch(Queue& queue, const SeriesPassJob& job, std::int64_t count) {
-  series::BundledJob bundled{job, count, kTileThreads};
-  const auto too_large = [&] { return series::work_doubles<Real>(bundled) > series::kMostBundledDoubles; };
 #if defined(__AVX2__) && !defined(__CUDACC__)  // narrower vectors are not worth their code
-  if (count > queue.workers && !too_large()) return series::launch_bundles<Real>(queue, bundled);
+  const std::size_t doubles = series::work_doubles<series::Workspace<Real>>(job, job.pass.batch.largest, 1);
+  if (count > queue.workers && doubles <= series::kMostSharedDoubles)
+    return series::launch_form<Real>(queue, job, count);
 #endif
-  while (bundled.threads > 1 && (bundled.threads >= 2 * count || too_large())) bundled.threads /= 2;
-  series::launch_bundles<double>(queue, bundled);
+  series::launch_form<double>(queue, job, count);
 }
 
 }  // namespace tailgp::TAILGP_TARGET

@@ -12,7 +12,7 @@ class Bundle {
   static constexpr int kWidth = sizeof(R) / sizeof(double);
 
   /// Lanes from `end` on repeat the last item, and write nothing.
-  TAILGP_TILE Bundle(const Pass& pass, std::int64_t first, std::int64_t end)
+  TAILGP_PART Bundle(const Pass& pass, std::int64_t first, std::int64_t end)
       : live_(end - first < kWidth ? static_cast<int>(end - first) : kWidth) {
     for (int lane = 0; lane < kWidth; ++lane) {
       const Item item = pass.batch.items[first + (lane < live_ ? lane : live_ - 1)];
@@ -22,14 +22,14 @@ class Bundle {
   }
 
   /// Of the longest series.
-  TAILGP_TILE int cells() const { return cells_; }
+  TAILGP_PART int cells() const { return cells_; }
 
-  TAILGP_TILE R sizes() const {
+  TAILGP_PART R sizes() const {
     return gather([&](int lane) { return lanes_[lane].size; });
   }
 
   /// An entry of the parameter sets.
-  TAILGP_TILE R parameter(int position) const {
+  TAILGP_PART R parameter(int position) const {
     return gather([&](int lane) { return lanes_[lane].set[position]; });
   }
 
@@ -48,7 +48,7 @@ class Bundle {
   }
 
   /// An entry of the records.
-  TAILGP_TILE void write(int position, R value) const {
+  TAILGP_PART void write(int position, R value) const {
     if constexpr (kWidth == 1) {
       lanes_[0].record[position] = value;
     } else {
@@ -65,7 +65,7 @@ class Bundle {
   };
 
   template <class F>
-  TAILGP_TILE static R gather(F f) {
+  TAILGP_PART static R gather(F f) {
     if constexpr (kWidth == 1) {
       return f(0);
     } else {

@@ -19,11 +19,11 @@ struct Tracks {
   std::int64_t length;
   int threads;
 
-  TAILGP_TILE R& operator()(int track, int cell) const {
+  TAILGP_PART R& operator()(int track, int cell) const {
     return data[(track * length + cell) * (kTileThreads > 1 ? threads : 1)];
   }
-  TAILGP_TILE R& operator[](int cell) const { return (*this)(0, cell); }
-  TAILGP_TILE Tracks from(int track) const { return {&(*this)(track, 0), length, threads}; }
+  TAILGP_PART R& operator[](int cell) const { return (*this)(0, cell); }
+  TAILGP_PART Tracks from(int track) const { return {&(*this)(track, 0), length, threads}; }
 };
 
 /// The numbers of one cell in all tracks.
@@ -32,7 +32,7 @@ struct Across {
   const Tracks<R>& tracks;
   int cell;
 
-  TAILGP_TILE R& operator[](int track) const { return tracks(track, cell); }
+  TAILGP_PART R& operator[](int track) const { return tracks(track, cell); }
 };
 
 /// Takes one thread's tracks from the arena that `threads` share.
@@ -76,21 +76,21 @@ struct Cell {
   const Chain<R>& chain;
   int index;
 
-  TAILGP_TILE R precision() const { return chain.precisions[index]; }
-  TAILGP_TILE Across<R> gain() const { return {chain.gains, index}; }
+  TAILGP_PART R precision() const { return chain.precisions[index]; }
+  TAILGP_PART Across<R> gain() const { return {chain.gains, index}; }
 
-  TAILGP_TILE matern::Gap<R> gap(int term) const {
+  TAILGP_PART matern::Gap<R> gap(int term) const {
     return {chain.gaps(3 * term, index), chain.gaps(3 * term + 1, index), chain.gaps(3 * term + 2, index)};
   }
 
   template <class T>
-  TAILGP_TILE matern::Disturbance<R, T::kOrder> disturbance(T term) const {
+  TAILGP_PART matern::Disturbance<R, T::kOrder> disturbance(T term) const {
     return matern::Disturbance<R, T::kOrder>(gap(term.index));
   }
 
   /// value + h' v
   template <class V>
-  TAILGP_TILE R observe(const V& v, R value = -R{}) const {
+  TAILGP_PART R observe(const V& v, R value = -R{}) const {
     form.each_curve([&](int curve) { value += v[curve]; });
     each(form.random(), [&](int a) { value = math::fma(chain.random(a, index), v[form.first_random() + a], value); });
     return value;
@@ -98,7 +98,7 @@ struct Cell {
 
   /// v += h amount
   template <class V>
-  TAILGP_TILE void spread(V&& v, R amount) const {
+  TAILGP_PART void spread(V&& v, R amount) const {
     form.each_curve([&](int curve) { v[curve] += amount; });
     each(form.random(), [&](int a) {
       R& effect = v[form.first_random() + a];
@@ -108,24 +108,24 @@ struct Cell {
 
   /// v -= k amount
   template <class V>
-  TAILGP_TILE void correct(V&& v, R amount) const {
+  TAILGP_PART void correct(V&& v, R amount) const {
     each(form.filtered(), [&](int a) { v[a] = math::fma(-gain()[a], amount, v[a]); });
   }
 
   /// To this cell from the one before: A v, or A M A'.
   template <class Moved>
-  TAILGP_TILE void advance(Moved& moved) const {
+  TAILGP_PART void advance(Moved& moved) const {
     move<true>(moved);
   }
 
   /// From this cell to the one before: A' v, or A' M A.
   template <class Moved>
-  TAILGP_TILE void retreat(Moved& moved) const {
+  TAILGP_PART void retreat(Moved& moved) const {
     move<false>(moved);
   }
 
   /// A step of L^-1 y, which returns the innovation. `miss` is minus the mean of the state.
-  TAILGP_TILE R innovate(State& miss, R value) const {
+  TAILGP_PART R innovate(State& miss, R value) const {
     const R innovation = observe(miss, value);
     correct(miss, innovation);
     return innovation;
@@ -133,14 +133,14 @@ struct Cell {
 
   /// A step of alpha = L^-T S^-1 innovations, which returns alpha here. With H the effect of this cell's state on it
   /// and all later cells, `score` becomes H' alpha.
-  TAILGP_TILE R absorb(State& score, R innovation) const {
+  TAILGP_PART R absorb(State& score, R innovation) const {
     const R alpha = math::fma(precision(), innovation, -inner<R>(form.filtered(), gain(), score));
     spread(score, alpha);
     return alpha;
   }
 
   /// Likewise, `information` becomes H' Sigma^-1 H. Returns the diagonal of Sigma^-1 here.
-  TAILGP_TILE R absorb(Matrix& information) const {
+  TAILGP_PART R absorb(Matrix& information) const {
     State pulled;
     each(form.states(), [&](int a) {
       pulled[a] = inner<R>(form.filtered(), gain(), information.row(a));
@@ -157,7 +157,7 @@ struct Cell {
 
  private:
   template <bool kForward, class T, class V>
-  TAILGP_TILE static void move_term(const matern::Transition<R, T::kStates>& a, T term, V&& v) {
+  TAILGP_PART static void move_term(const matern::Transition<R, T::kStates>& a, T term, V&& v) {
     const auto place = [&](int state) { return term[kForward ? state : T::kStates - 1 - state]; };
     each(Fixed<T::kStates>{}, [&](int state) {
       R sum = a.diagonals[0] * v[place(state)];
@@ -169,13 +169,13 @@ struct Cell {
   }
 
   template <bool kForward>
-  TAILGP_TILE void move(State& v) const {
+  TAILGP_PART void move(State& v) const {
     form.each_term(
         [&]<class T>(T term) { move_term<kForward>(matern::Transition<R, T::kStates>(gap(term.index)), term, v); });
   }
 
   template <bool kForward>
-  TAILGP_TILE void move(Matrix& m) const {
+  TAILGP_PART void move(Matrix& m) const {
     form.each_term([&]<class T>(T term) {
       const matern::Transition<R, T::kStates> a(gap(term.index));
       each(form.states(), [&](int b) { move_term<kForward>(a, term, m.column(b)); });

@@ -16,7 +16,7 @@ struct Variation {
 
   /// `unit` is ModelCode's for this entry.
   template <class Form>
-  TAILGP_TILE Variation(Form form, int j, R unit) {
+  TAILGP_PART Variation(Form form, int j, R unit) {
     int position = 2 * form.terms();
     form.each_term([&]<class T>(T candidate) {
       if (candidate.index != j / 2) return;
@@ -34,7 +34,7 @@ struct Variation {
 
   /// Calls f(a, b, change) for the entries of Q that change at a cell, in one triangle.
   template <class Form, class F>
-  TAILGP_TILE void each_change(const Cell<R, Form>& cell, F f) const {
+  TAILGP_PART void each_change(const Cell<R, Form>& cell, F f) const {
     cell.form.each_term([&]<class T>(T changed) {
       if (changed.index != term) return;
       const auto q = cell.disturbance(changed);
@@ -53,7 +53,7 @@ class Contraction {
  public:
   /// `entry(a, b)` is of H' W H, and `diagonal` is W's at this cell.
   template <class Entry>
-  TAILGP_TILE void add(const Cell<R, Form>& cell, R diagonal, Entry entry) {
+  TAILGP_PART void add(const Cell<R, Form>& cell, R diagonal, Entry entry) {
     noise_ += diagonal;
     cell.form.each_term([&]<class T>(T term) {
       const auto q = cell.disturbance(term);
@@ -71,7 +71,7 @@ class Contraction {
 
   /// After the first cell: calls take(j, sum), with the lengthscales still in logarithms and per unit of variance.
   template <class Entry, class Take>
-  TAILGP_TILE void finish(Form form, Entry entry, Take take) const {
+  TAILGP_PART void finish(Form form, Entry entry, Take take) const {
     int j = 0;
     each(form.terms(), [&](int t) {
       take(j++, by_variance_[t]);

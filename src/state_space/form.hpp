@@ -17,6 +17,8 @@ struct StateForm {
   int orders[kMostStates / 2] = {};  ///< nu - 1/2, which is one less than the term's own states
 
   TAILGP_INLINE int states() const { return filtered + terms; }
+  /// Such a model has code of its own, which is several times faster.
+  TAILGP_INLINE bool is_one_term() const { return terms == 1 && random == 0; }
 };
 
 }  // namespace tailgp

@@ -46,9 +46,8 @@ StateForm state_form_of(const Structure& structure) {
 
 double state_space_cost(const Design& design) {
   const StateForm form = state_form_of(*design.structure);
-  const bool unrolled = form.terms == 1 && form.random == 0;
-  const double states = form.states();
-  const double per_cell = (unrolled ? 40 : 100) * states * (states + 4) + 20 * design.layout().fixed;
+  // Measured on curvature passes. The time goes with the states, not their square, over the range that they can have.
+  const double per_cell = (form.is_one_term() ? 400 : 800) * (form.states() + 0.5) + 60 * design.layout().fixed;
   return per_cell * static_cast<double>(design.cells() + 4 * design.subjects());
 }
 
