@@ -287,6 +287,25 @@ TEST(Search, IsNotMisledByAWildSubject) {
   EXPECT_NEAR(fit.lengthscale(), 1, 0.3);
 }
 
+TEST(Search, DoesNotCollapseOntoASubjectThatTheMeanFitsExactly) {
+  for (int seed = 0; seed < 20; ++seed) {
+    Data data(8, 4, [&](int subject, double, int row) { return normal(10 + seed, row) + normal(40 + seed, subject); });
+    data.id[0] = 98;
+    data.id[1] = 99;
+    const Fitted fit({.mean = "y ~ t", .subject = "id", .random = "1", .family = Contaminated{}}, data);
+    EXPECT_GT(fit.noise() + fit.estimates.random_covariance(0, 0), 1e-4) << seed;
+  }
+}
+
+TEST(Search, RecoversFromAStartInTheWrongUnits) {
+  const Fitted fit({.mean = "y ~ 1", .subject = "id", .kernel = "se(t)"}, Data(20, 8, wavy));
+  for (const double unit : {1e-24, 1e24}) {
+    const Optimum again = optimum_of(fit.prepared.design, cpu(), {0, unit, 1, 0.1 * unit});
+    EXPECT_EQ(again.status, Status::converged);
+    EXPECT_NEAR(again.loglik, fit.loglik, 1e-5);
+  }
+}
+
 TEST(Search, FitsALargeCohortInFewPasses) {
   const Fitted fit({.mean = "y ~ t", .subject = "id", .random = "1 + t", .kernel = "se(t)", .family = StudentT{}},
                    Data(4000, 8, wavy_with_heavy_tails));

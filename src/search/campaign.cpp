@@ -17,22 +17,43 @@ constexpr std::size_t kMostCarried = 2;
 /// Variations are cheap enough on a subsample of at most this share.
 constexpr double kCheapShare = 1.0 / 40;
 
+/// Two values are the same within this share of their sum, plus a distance with this square in standard errors.
+constexpr double kSameShare = 0.15;
+constexpr double kSameSquare = 0.25;
+/// A climb is given up if even this multiple of its promise, and the leeway, would leave it behind.
+constexpr double kOptimism = 6;
+constexpr double kLeeway = 1;
+/// The most that the floor may cost in log-likelihood, if it is small against all of Sigma's eigenvalues.
+constexpr double kHarmlessFloor = 0.05;
+/// Of the residual variance.
+constexpr double kCollapsing = 1e-2;
+constexpr double kCollapsed = 1e-8;
+
 /// Whether a climb is about to step where a better one already is.
 bool merges(const Space& space, const Climb& climb, const Climb& better) {
   for (std::size_t i = 0; i < space.axes.size(); ++i) {
     const int slot = space.axes[i].slot;
     const double a = climb.ask()[slot];
     const double b = better.best().theta[slot];
-    const double relative = space.scales.entries[slot].periods.empty() ? 0.15 : 0;
+    const double relative = space.is_period(slot) ? 0 : kSameShare;
     const double excess = std::abs(a - b) - relative * (std::abs(a) + std::abs(b));
     const double curvature = std::max(std::abs(climb.best().curvature(i, i)), std::abs(better.best().curvature(i, i)));
-    if (excess > 0 && excess * excess * curvature > 0.25) return false;
+    if (excess > 0 && excess * excess * curvature > kSameSquare) return false;
   }
   return true;
 }
 
+/// Under heavy tails the likelihood has no bound where beta fits a small subject exactly and all of Sigma shrinks to 0.
+bool has_shrunk(const Space& space, const Climb& climb, double share) {
+  const Layout& layout = space.structure->layout;
+  const Theta& theta = climb.best().theta;
+  const int noise = layout.fixed + layout.noise_start();
+  const double size = space.signal(theta) + theta[noise] / space.scales.entries[noise].typical;
+  return layout.shapes > 0 && !layout.known_errors && size < share;
+}
+
 bool cannot_catch_up(const Climb& climb, const Climb& best) {
-  return climb.points() > 2 && climb.best().loglik + 6 * climb.promise() + 1 < best.best().loglik;
+  return climb.points() > 2 && climb.best().loglik + kOptimism * climb.promise() + kLeeway < best.best().loglik;
 }
 
 }  // namespace
@@ -94,7 +115,7 @@ void Campaign::read_screening(std::span<const Totals> totals) {
   for (std::size_t i = 0; i < totals.size(); ++i) {
     point.theta = candidates_[i].theta;
     point.read_screening(totals[i]);
-    candidates_[i].loglik = point.loglik;
+    candidates_[i].merit = point.loglik;
     if (std::isfinite(point.loglik)) candidates_[i].theta = point.theta;
   }
   if (climbs_.empty()) {
@@ -122,6 +143,8 @@ void Campaign::read_race(std::span<const Totals> totals) {
 }
 
 void Campaign::prune() {
+  const auto collapsed = [&](const Climb& climb) { return has_shrunk(space_, climb, kCollapsing); };
+  if (!std::all_of(climbs_.begin(), climbs_.end(), collapsed)) std::erase_if(climbs_, collapsed);
   // Insertion keeps equals in their order, and costs nothing while the order stays.
   const auto higher = [](const Climb& a, const Climb& b) { return a.best().loglik > b.best().loglik; };
   for (auto climb = climbs_.begin(); climb != climbs_.end(); ++climb) {
@@ -160,8 +183,8 @@ void Campaign::enlarge_sample() {
   for (const Climb& climb : climbs_) {
     const Point& point = climb.best();
     if (candidates_.size() == kMostCarried || point.loglik < climbs_[0].best().loglik - kSampleMargin) break;
-    if (candidates_.empty() || point.loglik < candidates_.back().loglik - kSameHeight) {
-      candidates_.push_back({.theta = point.theta, .loglik = point.loglik});
+    if (candidates_.empty() || point.loglik < candidates_.back().merit - kSameHeight) {
+      candidates_.push_back({.theta = point.theta, .merit = point.loglik});
     }
   }
   climbs_.clear();
@@ -170,14 +193,15 @@ void Campaign::enlarge_sample() {
   race();
 }
 
-/// A noise that lies on its floor, and is small against all of Sigma's eigenvalues, can be exactly 0.
+/// A noise on a harmless floor can be exactly 0.
 void Campaign::drop_noise() {
   const Point& best = climbs_[0].best();
   stage_ = Stage::finished;
   for (std::size_t i = 0; i < space_.axes.size(); ++i) {
     const Space::Axis& axis = space_.axes[i];
     const double noise = best.theta[axis.slot];
-    if (!axis.noise || !climbs_[0].on_boundary(i) || noise == 0 || std::abs(best.gradient[i]) * noise > 0.05) continue;
+    if (!axis.noise || !climbs_[0].on_boundary(i) || noise == 0 || std::abs(best.gradient[i]) * noise > kHarmlessFloor)
+      continue;
     if (!noiseless_) noiseless_ = Candidate{best.theta};
     noiseless_->theta[axis.slot] = 0;
     stage_ = Stage::dropping_noise;
@@ -186,12 +210,12 @@ void Campaign::drop_noise() {
 
 void Campaign::read_noiseless(const Totals& totals) {
   stage_ = Stage::finished;
-  noiseless_->loglik = totals.loglik;
+  noiseless_->merit = totals.loglik;
   if (!(totals.loglik > climbs_[0].best().loglik - 1e-6)) noiseless_.reset();
 }
 
 double Campaign::loglik() const {
-  if (stage_ == Stage::finished && noiseless_) return noiseless_->loglik;
+  if (stage_ == Stage::finished && noiseless_) return noiseless_->merit;
   return sample_ == 0 && !climbs_.empty() && climbs_[0].points() > 0 ? climbs_[0].best().loglik : math::kNotANumber;
 }
 
@@ -203,6 +227,8 @@ Optimum Campaign::optimum() const {
   optimum.passes = passes_;
   if (climbs_.empty() || climbs_[0].points() == 0) return optimum;
   optimum.theta = finished && noiseless_ ? noiseless_->theta : climbs_[0].best().theta;
+  if (optimum.status == Status::converged && has_shrunk(space_, climbs_[0], kCollapsed))
+    optimum.status = Status::stalled;
   mark_boundaries(space_, climbs_[0], optimum);
   return optimum;
 }

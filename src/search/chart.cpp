@@ -124,7 +124,7 @@ void Chart::choose_offsets(std::span<double> x, std::span<double> slope, Matrix&
     for (std::size_t j = 0; j < x.size(); ++j) {
       if (j != i && is_amount(j)) others += curvature(i, j) * amounts_[j] / (amounts_[j] + 1);
     }
-    const double drowning = std::max(1 * others / curvature(i, i), 1 / std::sqrt(curvature(i, i)));
+    const double drowning = std::max(others / curvature(i, i), 1 / std::sqrt(curvature(i, i)));
     offsets_[i] = std::min(drowning, 1.0) * (amounts_[i] + 1);
   }
   for (std::size_t i = 0; i < x.size(); ++i) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <tuple>
 
 #include "math/real.hpp"
 
@@ -26,8 +26,13 @@ constexpr double kLargeBetaGain = 10;
 
 constexpr double kFirstRadius = 0.8;
 constexpr double kLargestRadius = 4;
+constexpr double kLeastShrinkage = 0.25;
 /// From this far out, the chart is laid anew and its secants are forgotten.
 constexpr double kChartRadius = 1.5;
+constexpr double kSteepening = 10;
+/// A secant counts if the curvature along its step, with the least added, changed by less than this factor.
+constexpr double kSteadyCurvature = 4;
+constexpr double kLeastCurvature = 0.03;
 
 }  // namespace
 
@@ -42,6 +47,7 @@ Climb::Climb(const Space& space, const Theta& start)
       trial_(here_),
       correction_(here_.curvature),
       centre_(here_.x),
+      steepness_(here_.x),
       low_(here_.x),
       high_(here_.x),
       reach_(here_.x),
@@ -50,8 +56,9 @@ Climb::Climb(const Space& space, const Theta& start)
       image_(here_.x),
       radius_(kFirstRadius) {
   here_.point.loglik = -math::kInfinity;
-  trial_.point.theta = start;
-  space.confine(trial_.point.theta);
+  here_.point.theta = start;
+  space.confine(here_.point.theta);
+  trial_.point.theta = here_.point.theta;
   for (std::size_t i = 0; i < space.axes.size(); ++i) {
     const Space::Axis& axis = space.axes[i];
     std::tie(low_[i], high_[i]) = std::minmax({Chart::coordinate(axis, axis.low), Chart::coordinate(axis, axis.high)});
@@ -66,16 +73,14 @@ void Climb::stop(Status status) {
 void Climb::tell(const Totals& totals) {
   ++passes_;
   if (points_ == 0) {
-    const Theta asked = trial_.point.theta;
-    const bool finite = trial_.point.read(totals);
-    if (!finite) trial_.point.theta = asked;
-    begin(finite);
-    if (!finite) return;
+    if (!trial_.point.read(totals)) return retreat();
+    std::swap(here_, trial_);
+    points_ = 1;
+    recentre();
   } else {
     refusals_ = judge(trial_.point.read(totals)) ? 0 : refusals_ + 1;
   }
   propose();
-
   decide();
 }
 
@@ -106,29 +111,36 @@ bool Climb::confirm(double most_promise) {
 }
 
 /// A start at which Sigma is not positive definite retreats toward independent cells.
-void Climb::begin(bool finite) {
-  if (finite) {
-    std::swap(here_, trial_);
-    points_ = 1;
-    recentre();
-    return;
+void Climb::retreat() {
+  Theta& start = here_.point.theta;
+  if (trial_.point.is_far_too_small()) {
+    start = trial_.point.theta;
+  } else {
+    for (const Space::Axis& axis : space_->axes) {
+      if (axis.noise) start[axis.slot] = std::max(100 * start[axis.slot], 1e-6 * axis.typical);
+      if (axis.kind == Kind::positive && !space_->is_period(axis.slot)) start[axis.slot] /= 3;
+    }
   }
-  for (const Space::Axis& axis : space_->axes) {
-    double& value = trial_.point.theta[axis.slot];
-    if (axis.noise) value = std::max(100 * value, 1e-6 * axis.typical);
-    if (axis.kind == Kind::positive) value /= 3;
-  }
-  space_->confine(trial_.point.theta);
+  space_->confine(start);
+  trial_.point.theta = start;
   if (passes_ > kMostRetreats) stop(Status::failed);
 }
 
 void Climb::recentre() {
   chart_.centre(here_.point, here_.x, here_.slope, here_.curvature);
   centre_ = here_.x;
+  for (std::size_t i = 0; i < centre_.size(); ++i) steepness_[i] = here_.curvature(i, i);
   here_.multiple = 1;
-
   std::fill(correction_.values().begin(), correction_.values().end(), 0);
   measure_reach();
+}
+
+/// Whether a variance has come to matter on a far finer scale than its offset in the chart allows for.
+bool Climb::has_steepened() const {
+  for (std::size_t i = 0; i < centre_.size(); ++i) {
+    if (space_->axes[i].kind == Kind::amount && here_.curvature(i, i) > kSteepening * (steepness_[i] + 1)) return true;
+  }
+  return false;
 }
 
 /// Adapts the radius to how well the model foretold the trial, and moves there if it is better.
@@ -137,7 +149,7 @@ bool Climb::judge(bool finite) {
   const double ratio = finite ? (trial_.point.loglik - here_.point.loglik) / predicted_ : -math::kInfinity;
   if (ratio < 0.2) {
     // The top of the parabola through both values, if the model's step was its own maximum.
-    const double shrinkage = std::clamp(1 / (2 - ratio), 0.25, 0.5);
+    const double shrinkage = std::clamp(1 / (2 - ratio), kLeastShrinkage, 0.5);
     radius_ = length > 0 ? shrinkage * std::clamp(length, 1e-3 * radius_, radius_) : radius_;
     beta_share_ *= here_.point.beta_gain > predicted_ / 10 ? shrinkage : 1;
   } else {
@@ -148,19 +160,20 @@ bool Climb::judge(bool finite) {
 
   trial_.multiple = here_.multiple * trial_.point.multiple;
   double distance = 0;
-  for (std::size_t i = 0; i < centre_.size(); ++i)
+  for (std::size_t i = 0; i < centre_.size(); ++i) {
     distance = std::max(distance, std::abs(trial_.x[i] - centre_[i]) / reach_[i]);
+  }
   const bool in_chart = distance < kChartRadius;
   if (in_chart) {
     chart_.place(trial_.x, trial_.multiple, trial_.point.theta);
     chart_.pull_back(trial_.point, trial_.x, trial_.slope, trial_.curvature);
     learn_from_secant();
   }
-  if (ratio <= 0) return false;
+  if (trial_.point.loglik <= here_.point.loglik) return false;
 
   std::swap(here_, trial_);
   ++points_;
-  if (!in_chart || chart_.is_disordered()) {
+  if (!in_chart || chart_.is_disordered() || has_steepened()) {
     recentre();
   } else {
     measure_reach();
@@ -175,7 +188,7 @@ void Climb::learn_from_secant() {
   for (std::size_t i = 0; i < step_.size(); ++i) {
     const double first = dot(row_of(here_.curvature, i), step_);
     const double second = dot(row_of(trial_.curvature, i), step_);
-    const double least = 0.03 * step_[i] / (reach_[i] * reach_[i]);
+    const double least = kLeastCurvature * step_[i] / (reach_[i] * reach_[i]);
     miss[i] = here_.slope[i] - trial_.slope[i] - (first + second) / 2 - dot(row_of(correction_, i), step_);
     image_[i] = (first + second) / 2 + least;
     before += (first + least) * step_[i];
@@ -185,7 +198,7 @@ void Climb::learn_from_secant() {
   // A secant says little if the curvature itself changed much on the step, or if beta was far from its best.
   const double square = (before + after) / 2;
   const double beta_error = (here_.point.beta_gain + trial_.point.beta_gain) * region_.length();
-  if (!(std::max(before, after) < 4 * std::min(before, after) && square > beta_error)) return;
+  if (!(std::max(before, after) < kSteadyCurvature * std::min(before, after) && square > beta_error)) return;
 
   const double along = dot(miss, step_) / square;
   for (std::size_t i = 0; i < step_.size(); ++i) {
@@ -198,11 +211,8 @@ void Climb::learn_from_secant() {
 void Climb::measure_reach() {
   for (std::size_t i = 0; i < reach_.size(); ++i) {
     const Space::Axis& axis = space_->axes[i];
-    const Scales::Entry& entry = space_->scales.entries[axis.slot];
-    reach_[i] = 1;
-    if (!entry.periods.empty()) {
-      reach_[i] = std::min(here_.point.theta[axis.slot] / entry.typical, 1.0) / 4;  // a quarter turn over the span
-    }
+    // A period's reach is a quarter turn over the span.
+    reach_[i] = space_->is_period(axis.slot) ? std::min(here_.point.theta[axis.slot] / axis.typical, 1.0) / 4 : 1;
   }
 }
 
@@ -226,7 +236,7 @@ void Climb::propose() {
   const double beta_gain = here_.point.beta_gain;
   double gain = region_.solve(std::max(radius_, 1.0));
   // Secants may flatten the model, but a direction of negative curvature is more often their error than their finding.
-  for (const double fading : {0.5, 0.5, 0.0}) {
+  for (const double fading : {0.95, 0.8, 0.5, 0.0}) {
     if (!region_.was_indefinite()) break;
     for (double& entry : correction_.values()) entry *= fading;
     set_model();
@@ -251,7 +261,7 @@ void Climb::propose() {
 
 bool Climb::on_boundary(std::size_t axis) const {
   const double x = here_.x[axis];
-  const bool idle = space_->axes[axis].kind == Kind::positive && here_.curvature(axis, axis) < 1e2 * kTolerance;
+  const bool idle = space_->axes[axis].kind == Kind::positive && here_.curvature(axis, axis) < kSmallGain;
   return idle || x <= low_[axis] || x >= high_[axis];
 }
 

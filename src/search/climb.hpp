@@ -42,8 +42,9 @@ class Climb {
     double multiple = 1;
   };
 
-  void begin(bool finite);
+  void retreat();
   void recentre();
+  bool has_steepened() const;
   bool judge(bool finite);
   void learn_from_secant();
   void measure_reach();
@@ -56,8 +57,9 @@ class Climb {
   Chart chart_;
   TrustRegion region_;
   Station here_, trial_;
-  Matrix correction_;  ///< what secants have shown the curvature to lack
-  std::vector<double> centre_, low_, high_;
+  Matrix correction_;                       ///< what secants have shown the curvature to lack
+  std::vector<double> centre_, steepness_;  ///< x and the curvature's diagonal, where the chart was laid
+  std::vector<double> low_, high_;
   std::vector<double> reach_;  ///< the length, along each coordinate, that counts as 1 in the trust region
   std::vector<double> step_, work_, image_;
   double radius_;

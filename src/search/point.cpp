@@ -40,6 +40,7 @@ Point::Point(const Space& space)
 
 bool Point::read(const Totals& totals) {
   loglik = totals.loglik;
+  multiple = 1;
   if (!std::isfinite(loglik) || !factor_beta(totals)) return false;
   const std::vector<Space::Axis>& axes = space_->axes;
   for (std::size_t i = 0; i < axes.size(); ++i) {
@@ -49,6 +50,7 @@ bool Point::read(const Totals& totals) {
     solve_lower(beta_factor_, row_of(beta_cross_, i));
   }
   rescale(totals.distance);
+  if (is_far_too_small()) return false;
   if (space_->free_scale) correct_for_multiple();
 
   // Half of the Schur complement makes the average information that of REML, which is still positive semidefinite.

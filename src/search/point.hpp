@@ -15,8 +15,11 @@ class Point {
   explicit Point(const Space& space);
 
   /// Takes the result of a pass of Depth::curvature at `theta`, and then moves to the best multiple of Sigma if that is
-  /// free. False if the likelihood is not finite there.
+  /// free. False if the likelihood is not finite there, or Sigma was far too small.
   bool read(const Totals& totals);
+
+  /// The distance was so large that taking it out of the log-likelihood has left too few digits.
+  bool is_far_too_small() const { return multiple > 1e5; }
 
   /// Takes the result of a cheaper pass, and moves beta and the multiple of Sigma as far as that allows.
   void read_screening(const Totals& totals);

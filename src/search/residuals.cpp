@@ -36,12 +36,16 @@ Residuals::Residuals(const Design& design)
       variances_(design.layout().outputs),
       values_(design.cells()),
       weights_(design.subjects(), 1) {
-  const bool robust = design.layout().shapes > 0 && design.subjects() > 2;
-  for (int round = 0;; ++round) {
+  regress();
+  if (design.layout().shapes == 0 || design.subjects() <= 2) return;
+  // A strict cut-off first, since a wild subject that has dragged beta along does not stand out by much.
+  for (int round = 0; round < kMostReweighings; ++round) {
+    const bool changed = reweigh(1);
     regress();
-    standardise();
-    if (!robust || round == kMostReweighings || !reweigh()) break;
+    if (!changed) break;
   }
+  reweigh(kLargestMeanSquare);
+  regress();
 }
 
 void Residuals::regress() {
@@ -78,6 +82,7 @@ void Residuals::regress() {
     const double shrinkage = std::sqrt(weights_[m]);
     for (double& residual : residuals) residual *= shrinkage;
   }
+  standardise();
 }
 
 void Residuals::standardise() {
@@ -101,20 +106,20 @@ void Residuals::standardise() {
   }
 }
 
-/// False if the weights have settled.
-bool Residuals::reweigh() {
+/// Cuts mean squares off at a multiple of their median. False if the weights have settled.
+bool Residuals::reweigh(double cutoff) {
   const auto mean_square = [&](std::int64_t m) {
     return dot(of(m), of(m)) / static_cast<double>(design_.size(m)) / weights_[m];
   };
   std::vector<double> squares(weights_.size());
   for (std::int64_t m = 0; m < design_.subjects(); ++m) squares[m] = mean_square(m);
-  const double largest = kLargestMeanSquare * quantile_of(squares, 0.5);
+  const double largest = cutoff * quantile_of(squares, 0.5);
   if (!(largest > 0)) return false;
 
   bool changed = false;
   for (std::int64_t m = 0; m < design_.subjects(); ++m) {
     const double weight = std::min(1.0, largest / mean_square(m));
-    changed |= weight < weights_[m] / 2;
+    changed |= weight < 0.8 * weights_[m];
     weights_[m] = weight;
   }
   return changed;

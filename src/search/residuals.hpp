@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -15,6 +16,8 @@ class Residuals {
   explicit Residuals(const Design& design);
 
   const std::vector<double>& beta() const { return beta_; }
+  /// By which the wildest subject's squares were shrunk.
+  double least_weight() const { return *std::min_element(weights_.begin(), weights_.end()); }
   double variance(int output) const { return variances_[output]; }
 
   /// With a mean square of 1 in each output.
@@ -25,7 +28,7 @@ class Residuals {
  private:
   void regress();
   void standardise();
-  bool reweigh();
+  bool reweigh(double cutoff);
 
   const Design& design_;
   std::vector<double> beta_, variances_;

@@ -161,6 +161,7 @@ Scales scales_of(const Design& design) {
   const std::vector<Slot>& slots = design.structure->slots;
   Scales scales{.beta = residuals.beta(), .entries = std::vector<Scales::Entry>(slots.size())};
   scales.roughness = scales.within = share_within_subjects(design, residuals);
+  scales.tameness = residuals.least_weight();
   measure_kernel(design, residuals, scales);
   for (std::size_t i = 0; i < slots.size(); ++i) {
     const Slot& slot = slots[i];

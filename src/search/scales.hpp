@@ -20,6 +20,7 @@ struct Scales {
   std::vector<Entry> entries;  ///< one for each entry of theta
   double within = 1;           ///< the share of the residual variance that lies within subjects
   double roughness = 1;        ///< the share that separates nearest neighbours, which bounds the noise
+  double tameness = 1;  ///< the precision of the wildest subject, against that of subjects at the edge of the bulk
 };
 
 Scales scales_of(const Design& design);

@@ -63,7 +63,10 @@ class Search {
 
   SearchResult run() {
     SearchResult result{std::vector<Optimum>(designs_.size()), buckets_of(device_, designs_)};
-    for (Optimum& optimum : result.optima) optimum.status = Status::cancelled;
+    for (Optimum& optimum : result.optima) {
+      optimum.loglik = math::kNotANumber;
+      optimum.status = Status::cancelled;
+    }
     const std::size_t size = device_->shares_host_memory() ? kWavePerThread * device_->threads().size() : kGpuWave;
     for (Bucket& bucket : result.buckets) {
       for (std::size_t first = 0; first < bucket.members.size() && !cancelled_; first += size) {

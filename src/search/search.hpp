@@ -12,8 +12,8 @@ namespace tailgp {
 
 /// The best point that the search found for one design.
 struct Optimum {
-  Theta theta;  ///< with the held entries; empty if no point had a likelihood
-  double loglik = 0;
+  Theta theta;        ///< with the held entries; empty if no point had a likelihood before the search ended
+  double loglik = 0;  ///< NaN unless theta was evaluated on the whole design
   Status status = Status::failed;
   double passes = 0;  ///< all starts counted, a subsample as its share
   /// For each entry of theta: it is estimated, and either lies at an end of its range or has no effect there, like the

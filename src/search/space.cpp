@@ -81,7 +81,7 @@ Space::Space(const Structure& model, Scales data) : structure(&model), scales(st
   }
   const std::vector<Kernel::Term>& terms = structure->kernel.terms;
   for (int i = 0; i < int(axes.size()); ++i) {
-    if (axes[i].kind != Kind::positive || !scales.entries[axes[i].slot].periods.empty()) continue;
+    if (axes[i].kind != Kind::positive || is_period(axes[i].slot)) continue;
     const int variance = terms[structure->slots[axes[i].slot].row].variance;
     const bool carried_by_outputs = layout.outputs > 1 && terms.size() == 1;
     couplings.push_back(carried_by_outputs ? Coupling{i, axis_at(layout.output_start()), axis_at(layout.random_start())}

@@ -16,7 +16,7 @@ struct Space {
 
   /// How a step moves along an axis.
   enum class Kind {
-    amount,      ///< a variance, or the diagonal of A or D: in straight lines, so that it can reach 0 and leave it
+    amount,      ///< a variance, or the diagonal of A or D, which can reach 0 and leave it
     rotation,    ///< off that diagonal
     positive,    ///< by its logarithm
     reciprocal,  ///< degrees of freedom: by their inverse when large, so that the normal law is a near boundary
@@ -48,6 +48,8 @@ struct Space {
   /// Sigma's condition within what double precision can factor.
   double signal(std::span<const double> theta) const;
   bool is_signal(const Axis& axis) const { return axis.kind == Kind::amount && axis.scaled && !axis.noise; }
+
+  bool is_period(int slot) const { return !scales.entries[slot].periods.empty(); }
 
   /// Multiplies Sigma, as far as its entries are estimated.
   void multiply(Theta& theta, double multiple) const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numbers>
 
 #include "family/family.hpp"
@@ -20,6 +21,13 @@ constexpr std::int64_t kFewestCurveCells = 25;
 constexpr std::int64_t kMostCurveCells = 128;
 /// Above this many operations a pass, the search economises.
 constexpr double kCostlyPass = 2e8;
+
+/// A frugal search drops a candidate whose log-likelihood lags by more.
+constexpr double kHopelessPerCell = 0.3;
+/// Candidates within this many rungs are neighbours.
+constexpr double kNeighbourhood = 1.2;
+/// How much a ratio of noises counts toward the separation of candidates, beside one of lengthscales.
+constexpr double kNoiseWeight = 0.1;
 
 /// The choices that make one candidate.
 struct Recipe {
@@ -73,11 +81,14 @@ Candidate cook(const Space& space, const Recipe& recipe) {
     const std::vector<double>& periods = scales.entries[axis.slot].periods;
     double& value = theta[axis.slot];
     if (!periods.empty()) {
-      value = periods[std::min(periods.size() - 1, std::size_t(recipe.heights[i] * double(periods.size())))];
+      const double pick = std::pow(std::fmod(recipe.heights[i], 1.0), 2);  // the likelier, the more often
+      value = periods[std::size_t(pick * double(periods.size()))];
     } else if (axis.kind == Kind::positive) {
       value = ladder.value(axis.slot, recipe.heights[i]);
     } else if (slot.kind == Slot::Kind::shape) {
-      value = traits_of(structure.model.family).starts[0][slot.row];
+      // The outliers' precision must cover the wildest subject from the start, or Sigma would swell to do so.
+      const bool precision = axis.kind == Kind::fraction && axis.below == 0;
+      value = traits_of(structure.model.family).starts[0][slot.row] * (precision ? scales.tameness : 1);
     } else if (axis.noise) {
       value = axis.typical * noise;
     } else if (slot.kind == Slot::Kind::random_covariance && axis.kind == Kind::amount) {
@@ -96,15 +107,15 @@ double separation(const Space& space, const Theta& a, const Theta& b) {
   for (const Space::Axis& axis : space.axes) {
     if (axis.kind != Kind::positive && !axis.noise) continue;
     const double lag = std::log(a[axis.slot] / b[axis.slot]);
-    const bool other_period = lag != 0 && !space.scales.entries[axis.slot].periods.empty();
-    squares += other_period ? 9 : lag * lag * (axis.noise ? 0.1 : 1);
+    const bool other_period = lag != 0 && space.is_period(axis.slot);
+    squares += other_period ? 9 : lag * lag * (axis.noise ? kNoiseWeight : 1);
   }
   return std::sqrt(squares);
 }
 
-void sort_by_loglik(std::vector<Candidate>& candidates) {
+void sort_by_merit(std::vector<Candidate>& candidates) {
   std::stable_sort(candidates.begin(), candidates.end(),
-                   [](const auto& a, const auto& b) { return a.loglik > b.loglik; });
+                   [](const auto& a, const auto& b) { return a.merit > b.merit; });
 }
 
 }  // namespace
@@ -138,7 +149,8 @@ std::vector<Candidate> first_candidates(const Space& space, const Effort& effort
     for (std::size_t i = 0; i < space.axes.size(); ++i) {
       // Later terms stand on other rungs, or like terms would never part.
       const double height = rung / std::max(1.0, rungs - 1.0) + slots[space.axes[i].slot].row / std::numbers::phi;
-      recipe.heights[i] = height > 1 ? std::fmod(height, 1.0) : height;
+      const bool period = space.is_period(space.axes[i].slot);
+      recipe.heights[i] = period ? 0 : (height > 1 ? std::fmod(height, 1.0) : height);
     }
     for (int level = 0; level < effort.noise_levels; ++level) {
       recipe.noise = kNoiseLevels[level];
@@ -155,25 +167,23 @@ std::vector<Candidate> first_candidates(const Space& space, const Effort& effort
 }
 
 void keep_distinct(const Space& space, const Effort& effort, std::vector<Candidate>& candidates) {
-  sort_by_loglik(candidates);
-  // From here on, `loglik` ranks the candidates by how much they stand out.
-  const double best = candidates[0].loglik;
-  const double least = effort.frugal ? 1.2 * std::log(effort.rung_ratio) : 0;
+  sort_by_merit(candidates);
+  const double least_loglik =
+      effort.frugal ? candidates[0].merit - kHopelessPerCell * space.freedom : std::numeric_limits<double>::lowest();
+  const double least_separation = effort.frugal ? kNeighbourhood * std::log(effort.rung_ratio) : 0;
   for (std::size_t i = 0; i < candidates.size(); ++i) {
-    double nearest = math::kInfinity;
+    double nearest = i == 0 || candidates[i].merit >= least_loglik ? math::kInfinity : 0;
     for (std::size_t j = 0; j < i; ++j)
       nearest = std::min(nearest, separation(space, candidates[i].theta, candidates[j].theta));
-    const bool hopeless = i > 0 && (std::isinf(candidates[i].loglik) ||
-                                    (effort.frugal && candidates[i].loglik < best - space.freedom / 8));
-    candidates[i].loglik = hopeless ? 0 : nearest;
+    candidates[i].merit = nearest;
   }
-  std::erase_if(candidates, [&](const Candidate& candidate) { return !(candidate.loglik > least); });
-  sort_by_loglik(candidates);
+  std::erase_if(candidates, [&](const Candidate& candidate) { return candidate.merit <= least_separation; });
+  sort_by_merit(candidates);
   candidates.resize(std::min<std::size_t>(candidates.size(), effort.climbs));
 }
 
 void keep_best_ideas(const Effort& effort, std::vector<Candidate>& candidates) {
-  sort_by_loglik(candidates);
+  sort_by_merit(candidates);
   std::vector<Candidate> kept;
   for (Candidate& candidate : candidates) {
     const bool known =

@@ -21,8 +21,8 @@ Effort effort_for(const Space& space, const Design& design);
 
 struct Candidate {
   Theta theta;
-  int idea = 0;  ///< variations with the same idea compete for one climb
-  double loglik = 0;
+  int idea = 0;      ///< variations with the same idea compete for one climb
+  double merit = 0;  ///< its log-likelihood, once it is screened
 };
 
 std::vector<Candidate> first_candidates(const Space& space, const Effort& effort);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -25,7 +26,7 @@ class Variations {
       for (std::size_t other = 0; other < t; ++other) trade(terms[t], terms[other]);
     }
     for (const Space::Axis& axis : space_.axes) {
-      if (is_period(axis.slot)) {
+      if (space_.is_period(axis.slot)) {
         change_period(axis.slot);
       } else if (axis.kind == Space::Kind::positive && shares_term(structure_.slots[axis.slot])) {
         switch_input(axis.slot);
@@ -46,7 +47,6 @@ class Variations {
 
   int slot_of(int position) const { return structure_.layout.fixed + position; }
   double typical(int slot) const { return space_.scales.entries[slot].typical; }
-  bool is_period(int slot) const { return !space_.scales.entries[slot].periods.empty(); }
 
   bool shares_term(const Slot& slot) const {
     const Kernel::Term& term = structure_.kernel.terms[slot.row];
@@ -68,7 +68,7 @@ class Variations {
       const int slot = space_.axes[coupling.parameter].slot;
       if (structure_.slots[slot].row == int(index)) term.lengths.push_back(slot);
     }
-    if (term.lengths.empty()) return;
+    if (term.lengths.empty()) return enlarge(term);
     const int first = term.lengths[0];
     const bool idle = optimum_[term.variance] == 0 || optimum_[first] < ladder_.value(first, 0) / 4;
     if (idle || structure_.kernel.terms.size() > 1) resettle(term, idle);
@@ -98,6 +98,14 @@ class Variations {
     ++idea_;
   }
 
+  /// A linear term on inputs far from 0 only matters once its variance is huge.
+  void enlarge(const Term& term) {
+    if (optimum_[term.variance] > typical(term.variance)) return;
+    for (const double size : {1e1, 1e3, 1e5, 1e7})
+      add([&](Theta& theta) { theta[term.variance] = size * typical(term.variance); });
+    ++idea_;
+  }
+
   /// The term takes over most of the noise, at the shortest lags.
   void replace_noise(const Term& term) {
     const int noise = slot_of(structure_.layout.noise_start());
@@ -119,7 +127,7 @@ class Variations {
         add([&](Theta& theta) {
           for (const int slot : term.lengths)
             theta[slot] *= structure_.slots[slot].kind == Slot::Kind::scale ? factor : 1;
-          theta[term.variance] *= std::pow(factor, factor < 1 ? 1 : 2);
+          theta[term.variance] *= factor * std::max(factor, 1.0);
         });
       }
       ++idea_;
@@ -132,7 +140,9 @@ class Variations {
     const Kernel::Factor& second = b.factors[0];
     const int from = slot_of(first.first_parameter);
     const int to = slot_of(second.first_parameter);
-    if (first.inputs != second.inputs || first.scales != second.scales || is_period(from) || is_period(to)) return;
+    if (first.inputs != second.inputs || first.scales != second.scales || space_.is_period(from) ||
+        space_.is_period(to))
+      return;
     if (first.shape == second.shape && first.smoothness == second.smoothness) return;
     add([&](Theta& theta) {
       std::swap(theta[slot_of(a.variance)], theta[slot_of(b.variance)]);
