@@ -9,6 +9,7 @@
 
 #include "tailgp/context.hpp"
 #include "tailgp/export.hpp"
+#include "tailgp/fit.hpp"
 #include "tailgp/model.hpp"
 #include "tailgp/parameters.hpp"
 
@@ -64,6 +65,23 @@ class TAILGP_API Likelihood {
   Evaluation evaluate(const Parameters& parameters, const EvaluationOptions& options = {}) const {
     return evaluate(flatten(parameters), options);
   }
+
+  /// Replaces the modelled response (for `log(y) ~ t`, the logarithms) and keeps all else. There is a value for each
+  /// row of the table, or with several outputs, row by row, for each output. Those that were left out stay out, and a
+  /// value that is not finite in any other makes the results NaN.
+  ///
+  /// The array may be the host's or the GPU's, where it is read in the order of the context's stream. It goes straight
+  /// to data that are resident there, and through the host only if they are streamed or on the CPU.
+  void set_response(std::span<const double> values);
+
+  /// As tailgp::fit, on the resident data. From the fit of the step before, it takes few passes:
+  ///
+  ///     likelihood.set_response(field);
+  ///     current = likelihood.fit(current);
+  ///
+  /// The host reads the response once, for its scale. Throws InputError if tailgp::fit would refuse the table that this
+  /// object was made from. Under Solver::vecchia, later evaluations keep the neighbours that the fit chose.
+  Fit fit(const std::optional<Fit>& start = {}, const ProgressCallback& progress = {});
 
  private:
   struct State;

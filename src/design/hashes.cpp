@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <bit>
+#include <utility>
 
 #include "backend/thread_pool.hpp"
 #include "design/strip.hpp"
@@ -41,6 +42,14 @@ void add_hashes(Prepared& raw, ThreadPool& threads) {
       }
     }
   });
+}
+
+void renew_hashes(Prepared& prepared, ThreadPool& threads) {
+  const std::uint64_t before = std::exchange(prepared.response_hash, 0);
+  std::vector<std::uint64_t> columns = std::move(prepared.column_hashes);
+  add_hashes(prepared, threads);
+  for (std::uint64_t& column : columns) column += prepared.response_hash - before;
+  prepared.column_hashes = std::move(columns);
 }
 
 }  // namespace tailgp

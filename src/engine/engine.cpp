@@ -60,6 +60,7 @@ class Engine::State {
         data_(*device_, std::move(designs)) {}
 
   Solver solver(int design) const { return solvers_[design]; }
+  double* resident_values() const { return data_.whole_copy(); }
 
   bool follow_lengthscales(int design, std::span<const double> theta) {
     if (solvers_[design] != Solver::vecchia) return false;
@@ -240,5 +241,7 @@ Solver Engine::solver(int design) const { return state_->solver(design); }
 bool Engine::follow_lengthscales(int design, std::span<const double> theta) {
   return state_->follow_lengthscales(design, theta);
 }
+
+double* Engine::resident_values() const { return state_->resident_values(); }
 
 }  // namespace tailgp

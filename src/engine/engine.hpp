@@ -59,6 +59,9 @@ class Engine {
   /// Returns whether that changes the design's likelihood, as it never does for an exact solver.
   bool follow_lengthscales(int design, std::span<const double> theta);
 
+  /// As ResidentData::whole_copy. Between passes, a response may be replaced there and in the design.
+  double* resident_values() const;
+
  private:
   class State;
   std::unique_ptr<State> state_;

@@ -30,6 +30,9 @@ class ResidentData {
   /// Where a range's first block is found, when it is shown after ranges of `before` doubles.
   const double* address(const SubjectRange& range, std::int64_t before) const;
 
+  /// The device's own copy of all designs, one after the other; null if jobs read the host's, in place or streamed.
+  double* whole_copy() const { return window_ > 0 ? nullptr : values_.data(); }
+
   /// Brings these ranges into the window, if there is one.
   void show(std::span<const SubjectRange> ranges);
 

@@ -41,18 +41,12 @@ void evaluate(FitState& state, const Design& design, const Context& context) {
 
 }  // namespace
 
-Fit fit(const Model& model, const Table& table, const FitOptions& options) {
-  Prepared prepared = prepare(model, table, Purpose::fit, options.context);
-  const Design* const design = &prepared.design;
+Fit fit_resident(const Prepared& prepared, const std::shared_ptr<Device>& device, Engine& engine,
+                 const std::optional<Fit>& start, const ProgressCallback& progress) {
   std::vector<Theta> starts;
-  if (options.start) starts.push_back(start_from(*options.start, prepared));
-
-  const auto device = device_for(options.context, search_cost(*design), bytes_of(*design));
-  SearchResult found = search(device, {&design, 1}, starts, options.progress);
-  Engine& engine = found.buckets.front().engine;
-
+  if (start) starts.push_back(start_from(*start, prepared));
   FitState state = state_of(prepared);
-  state.optimum = std::move(found.optima.front());
+  state.optimum = search(device, engine, prepared.design, starts, progress);
   state.backend = device->name();
   state.solver = engine.solver(0);
   if (wants_information(state)) {
@@ -62,9 +56,16 @@ Fit fit(const Model& model, const Table& table, const FitOptions& options) {
   return Fit(std::make_shared<const FitState>(std::move(state)));
 }
 
+Fit fit(const Model& model, const Table& table, const FitOptions& options) {
+  const Prepared prepared = prepare(model, table, Purpose::fit, options.context);
+  const auto device = device_for(options.context, search_cost(prepared.design), bytes_of(prepared.design));
+  Engine engine(device, {&prepared.design});
+  return fit_resident(prepared, device, engine, options.start, options.progress);
+}
+
 Fit fit_at(const Model& model, const Table& table, const Parameters& parameters, const Context& context) {
   const bool observed = has_response(model, table);
-  Prepared prepared = prepare(model, table, observed ? Purpose::likelihood : Purpose::simulation, context);
+  const Prepared prepared = prepare(model, table, observed ? Purpose::likelihood : Purpose::simulation, context);
   FitState state = state_of(prepared);
   state.optimum = given_optimum(*state.structure, state.encoding, flatten(*state.structure, parameters));
   if (observed) {

@@ -63,16 +63,16 @@ const FitState& usable(const Fit& fit) {
   return fit.state();
 }
 
-FitState state_of(Prepared& prepared) {
+FitState state_of(const Prepared& prepared) {
   FitState state;
   state.structure = prepared.design.structure;
-  state.encoding = std::move(prepared.encoding);
+  state.encoding = prepared.encoding;
   state.data = {.observations = prepared.design.cells(),
                 .subjects = prepared.design.subjects(),
                 .rows_left_out = prepared.origin.rows_left_out,
                 .response_hash = prepared.response_hash,
-                .column_hashes = std::move(prepared.column_hashes),
-                .notes = std::move(prepared.notes),
+                .column_hashes = prepared.column_hashes,
+                .notes = prepared.notes,
                 .extent = extent_of(prepared.design)};
   return state;
 }

@@ -57,8 +57,12 @@ using detail::FitState;
 /// The state of a fit that has estimates. Throws InputError for one that has none.
 const FitState& usable(const Fit& fit);
 
-/// A state without an optimum yet. It takes all from `prepared` but the design and its origin.
-FitState state_of(Prepared& prepared);
+/// A state without an optimum yet.
+FitState state_of(const Prepared& prepared);
+
+/// Fits a design that `engine` holds as its only one.
+Fit fit_resident(const Prepared& prepared, const std::shared_ptr<Device>& device, Engine& engine,
+                 const std::optional<Fit>& start, const ProgressCallback& progress);
 
 /// Parameters that come from the caller and not from a search. Throws InputError for a value outside its range.
 Optimum given_optimum(const Structure& structure, const Encoding& encoding, std::span<const double> user);

@@ -61,27 +61,24 @@ class Search {
          const ProgressCallback& on_progress)
       : device_(device), designs_(designs), starts_(starts), on_progress_(on_progress) {}
 
-  SearchResult run() {
-    SearchResult result{std::vector<Optimum>(designs_.size()), buckets_of(device_, designs_)};
-    for (Optimum& optimum : result.optima) {
-      optimum.loglik = math::kNotANumber;
-      optimum.status = Status::cancelled;
+  /// The engine's design i is designs[members[i]].
+  void run(Engine& engine, std::span<const int> members, std::span<Optimum> optima) {
+    for (const int design : members) {
+      optima[design].loglik = math::kNotANumber;
+      optima[design].status = Status::cancelled;
     }
     const std::size_t size = device_->shares_host_memory() ? kWavePerThread * device_->threads().size() : kGpuWave;
-    for (Bucket& bucket : result.buckets) {
-      for (std::size_t first = 0; first < bucket.members.size() && !cancelled_; first += size) {
-        wave_ = std::vector<Entrant>(std::min(size, bucket.members.size() - first));
-        enter(bucket, first);
-        run_wave(bucket.engine);
-        for_each(wave_.size(), [&](std::size_t i) {
-          result.optima[wave_[i].design] = wave_[i].optimum();
-          wave_[i].campaign.reset();
-        });
-        for (const Entrant& entrant : wave_) passes_ += result.optima[entrant.design].passes;
-        finished_ += std::ssize(wave_);
-      }
+    for (std::size_t first = 0; first < members.size() && !cancelled_; first += size) {
+      wave_ = std::vector<Entrant>(std::min(size, members.size() - first));
+      enter(engine, members, first);
+      run_wave(engine);
+      for_each(wave_.size(), [&](std::size_t i) {
+        optima[wave_[i].design] = wave_[i].optimum();
+        wave_[i].campaign.reset();
+      });
+      for (const Entrant& entrant : wave_) passes_ += optima[entrant.design].passes;
+      finished_ += std::ssize(wave_);
     }
-    return result;
   }
 
  private:
@@ -92,14 +89,14 @@ class Search {
     });
   }
 
-  void enter(const Bucket& bucket, std::size_t first) {
+  void enter(const Engine& engine, std::span<const int> members, std::size_t first) {
     for_each(wave_.size(), [&](std::size_t i) {
       Entrant& entrant = wave_[i];
       entrant.member = int(first + i);
-      entrant.design = bucket.members[entrant.member];
+      entrant.design = members[entrant.member];
       const Design& design = *designs_[entrant.design];
       while (auto smaller = subsample_of(entrant.subsamples.empty() ? design : entrant.subsamples.back(),
-                                         bucket.engine.solver(entrant.member))) {
+                                         engine.solver(entrant.member))) {
         entrant.subsamples.push_back(std::move(*smaller));
       }
       begin_campaign(entrant, starts_.empty() ? std::span<const double>() : starts_[entrant.design]);
@@ -216,7 +213,19 @@ class Search {
 
 SearchResult search(const std::shared_ptr<Device>& device, std::span<const Design* const> designs,
                     std::span<const Theta> starts, const ProgressCallback& on_progress) {
-  return Search(device, designs, starts, on_progress).run();
+  SearchResult result{std::vector<Optimum>(designs.size()), buckets_of(device, designs)};
+  Search all(device, designs, starts, on_progress);
+  for (Bucket& bucket : result.buckets) all.run(bucket.engine, bucket.members, result.optima);
+  return result;
+}
+
+Optimum search(const std::shared_ptr<Device>& device, Engine& engine, const Design& design,
+               std::span<const Theta> starts, const ProgressCallback& on_progress) {
+  const Design* const only = &design;
+  const int member = 0;
+  Optimum optimum;
+  Search(device, {&only, 1}, starts, on_progress).run(engine, {&member, 1}, {&optimum, 1});
+  return optimum;
 }
 
 double search_cost(const Design& design) { return kUsualPasses * parallel_cost(design); }

@@ -41,6 +41,10 @@ struct SearchResult {
 SearchResult search(const std::shared_ptr<Device>& device, std::span<const Design* const> designs,
                     std::span<const Theta> starts = {}, const ProgressCallback& on_progress = {});
 
+/// The same for one design that `engine` holds already, as its only one.
+Optimum search(const std::shared_ptr<Device>& device, Engine& engine, const Design& design,
+               std::span<const Theta> starts, const ProgressCallback& on_progress);
+
 /// About how many floating-point operations the search of a design takes, for the choice of a device.
 double search_cost(const Design& design);
 

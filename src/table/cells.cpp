@@ -24,7 +24,14 @@ const Reading& Cells::reading(const Context& context) const {
 }
 
 const Labels& Cells::labels(const Context& context) const {
-  return labels_.get([&] { return find_labels(*this, context); });
+  return labels_.get([&] {
+    fetch(context);
+    return find_labels(*this, context);
+  });
+}
+
+std::span<const double> numbers_with_infinities(const Column& column) {
+  return column.cells()->is_formatted() ? column.cells()->reading({}).values() : column.numbers();
 }
 
 }  // namespace tailgp::detail

@@ -65,6 +65,8 @@ class Cells {
   virtual bool is_missing(std::string_view text) const;
   /// Writes 64 bits for each row from `first` on that are equal just where the texts are, or returns false.
   virtual bool exact_keys(std::int64_t /*first*/, std::span<std::uint64_t> /*keys*/) const { return false; }
+  /// Brings the cells to the host if they lie elsewhere, since the calls above have no context to do that in.
+  virtual void fetch(const Context& /*context*/) const {}
 
   const Reading& reading(const Context& context) const;
   const Labels& labels(const Context& context) const;
@@ -75,6 +77,9 @@ class Cells {
   Lazy<Reading> reading_;
   Lazy<Labels> labels_;
 };
+
+/// As Column::numbers, for handing a result on: an infinite number is then no fault.
+std::span<const double> numbers_with_infinities(const Column& column);
 
 Labels find_labels(const Cells& cells, const Context& context);
 

@@ -4,7 +4,9 @@
 #include <bit>
 #include <charconv>
 
+#include "backend/resources.hpp"
 #include "table/date.hpp"
+#include "table/deferred.hpp"
 #include "table/interpret.hpp"
 #include "table/number.hpp"
 #include "table/spelling.hpp"
@@ -115,6 +117,16 @@ std::shared_ptr<const Cells> owning(std::vector<double> values, ColumnKind kind)
   return std::make_shared<Doubles>(*owner, owner, kind);
 }
 
+template <class T>
+Column view_on_gpu(const std::string& name, std::span<const T> values, std::shared_ptr<const void> owner) {
+  const auto download = [name, values, owner = std::move(owner)](const Context& context) {
+    const auto copy = std::make_shared<Array<T>>(values.size());
+    gpu_of(context)->copy(copy->data(), values.data(), values.size_bytes());
+    return Column::view(name, std::span<const T>(*copy), copy);
+  };
+  return {name, detail::deferred_cells(std::ssize(values), download)};
+}
+
 void check_row(const Column& column, std::size_t row) {
   if (row < column.size()) return;
   throw InputError(
@@ -136,10 +148,12 @@ Column::Column(std::string name, Labels labels)
     : name_(std::move(name)), cells_(std::make_shared<Categories>(name_, std::move(labels))) {}
 
 Column Column::view(std::string name, std::span<const double> numbers, std::shared_ptr<const void> owner) {
+  if (!numbers.empty() && in_gpu_memory(numbers.data())) return view_on_gpu(name, numbers, std::move(owner));
   return {std::move(name), std::make_shared<Doubles>(numbers, std::move(owner), ColumnKind::numbers)};
 }
 
 Column Column::view(std::string name, std::span<const std::int64_t> integers, std::shared_ptr<const void> owner) {
+  if (!integers.empty() && in_gpu_memory(integers.data())) return view_on_gpu(name, integers, std::move(owner));
   return {std::move(name), std::make_shared<Integers>(integers, std::move(owner))};
 }
 

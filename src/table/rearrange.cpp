@@ -30,6 +30,7 @@ class Selection final : public Cells {
   std::string place(std::int64_t row) const override { return whole_->place((*rows_)[row]); }
   bool is_formatted() const override { return whole_->is_formatted(); }
   bool is_missing(std::string_view text) const override { return whole_->is_missing(text); }
+  void fetch(const Context& context) const override { whole_->fetch(context); }
 
  private:
   Reading read(const Context& context) const override {
@@ -88,6 +89,10 @@ class Stack final : public Cells {
 
   bool is_missing(std::string_view text) const override {
     return std::any_of(parts_.begin(), parts_.end(), [&](const auto& part) { return part->is_missing(text); });
+  }
+
+  void fetch(const Context& context) const override {
+    for (const auto& part : parts_) part->fetch(context);
   }
 
  private:
