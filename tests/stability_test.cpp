@@ -17,6 +17,7 @@ struct Setting {
   double variance, random_variance, noise;
   double cluster_width;  ///< the clusters are about a lengthscale apart
   int largest;           ///< long double is slow, so few settings reach the large sizes
+  Solver solver = Solver::dense;
 };
 
 constexpr Setting kSettings[] = {
@@ -24,6 +25,10 @@ constexpr Setting kSettings[] = {
     {"matern52(t)", 1, 0, 1e-12, 1e-4, 130},
     {"matern32(t)", 1, 0, 1e-8, 1e-6, 70},
     {"se(t)", 1e-6, 1, 1e-8, 1, 200},
+    {"matern52(t)", 1, 0, 1e-12, 1e-4, 70, Solver::state_space},
+    {"matern32(t)", 1, 0, 1e-12, 1e-9, 70, Solver::state_space},
+    {"matern32(t) + matern52(t)", 1, 0, 1e-10, 1e-4, 70, Solver::state_space},
+    {"matern32(t)", 1e-6, 1, 1e-8, 1, 70, Solver::state_space},
 };
 
 struct Draw {
@@ -39,8 +44,13 @@ std::vector<double> results_of(const Totals& totals) {
 
 Draw draw(const Setting& setting, int size, std::uint64_t seed) {
   const int random = setting.random_variance > 0 ? 2 : 0;
-  Problem problem = make_problem(
-      {.kernel = setting.kernel, .sizes = {size}, .family = Normal{}, .fixed = 1, .random = random, .seed = seed});
+  Problem problem = make_problem({.kernel = setting.kernel,
+                                  .sizes = {size},
+                                  .family = Normal{},
+                                  .fixed = 1,
+                                  .random = random,
+                                  .solver = setting.solver,
+                                  .seed = seed});
   const Layout& layout = problem.layout();
   for (double& time : problem.column(0, Layout::kInputColumn)) {
     time = std::floor(time) + (time - std::floor(time)) * setting.cluster_width;
