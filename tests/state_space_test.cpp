@@ -272,6 +272,17 @@ TEST_P(StateSpace, PredictionsLeaveOneOutAndDrawsMatchTheOracleWithTheSameBitsOn
   }
 }
 
+TEST_P(StateSpace, RoomForOnlyOneSeriesGivesTheSameBits) {
+  const Problem problem = series({.sizes = std::vector(20, 400), .fixed = 1, .random = 0});
+  ContextOptions capped = options();
+  capped.threads = 1;
+  capped.memory_limit =
+      (device()->shares_host_memory() ? 0 : 4 * problem.design.values.size() * sizeof(double)) + 100'000;
+  EXPECT_TRUE(
+      same_bits(Engine(device_for(Context(capped), 0, 0), {&problem.design}).pass(Depth::gradient, problem.theta),
+                Engine(device(), {&problem.design}).pass(Depth::gradient, problem.theta)));
+}
+
 INSTANTIATE_TEST_SUITE_P(, StateSpace, each_backend(), backend_name);
 
 TEST(StateSpaceChoice, ALongSeriesMatchesTheDenseSolver) {

@@ -153,7 +153,8 @@ class Engine::State {
     pass.batch.items = launch.device_items;
     pass.batch.largest = launch.largest;
     if (launch.size_class.solver == Solver::state_space) {
-      device_->launch(SeriesPassJob{pass, state_form_of(*structure_)}, std::ssize(launch.items));
+      device_->launch(SeriesPassJob{pass, state_form_of(*structure_), device_->available_memory()},
+                      std::ssize(launch.items));
     } else if (launch.size_class.solver == Solver::vecchia) {
       std::vector<VecchiaSolver::Source> sources;
       sources.reserve(launch.items.size());

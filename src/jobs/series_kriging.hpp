@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+
 #include "jobs/kriging.hpp"
 #include "state_space/form.hpp"
 
@@ -10,7 +12,8 @@ struct SeriesKrigingJob {
   Kriging kriging;
   StateForm form;
   const KrigingItem* items;
-  int largest;  ///< no item has more cells, observed and target together
+  int largest;             ///< no item has more cells, observed and target together
+  std::size_t free_bytes;  ///< on the device
 };
 
 }  // namespace tailgp

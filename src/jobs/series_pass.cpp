@@ -219,9 +219,9 @@ void launch_form(Queue& queue, const SeriesPassJob& job, std::int64_t count) {
 template <>
 void launch(Queue& queue, const SeriesPassJob& job, std::int64_t count) {
 #if defined(__AVX2__) && !defined(__CUDACC__)  // narrower vectors are not worth their code
-  const std::size_t doubles = series::work_doubles<series::Workspace<Real>>(job, job.pass.batch.largest, 1);
-  if (count > queue.workers && doubles <= series::kMostSharedDoubles)
+  if (count > queue.workers && series::has_room<series::Workspace<Real>>(job, job.pass.batch.largest, 1)) {
     return series::launch_form<Real>(queue, job, count);
+  }
 #endif
   series::launch_form<double>(queue, job, count);
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+
 #include "jobs/pass.hpp"
 #include "state_space/form.hpp"
 
@@ -9,6 +11,7 @@ namespace tailgp {
 struct SeriesPassJob {
   Pass pass;
   StateForm form;
+  std::size_t free_bytes;  ///< on the device
 };
 
 }  // namespace tailgp

@@ -17,7 +17,8 @@ void SeriesKriging::run(const Kriging& kriging, std::span<const KrigingCase> cas
     items_.push_back(one.item);
     largest = std::max(largest, one.item.size + one.item.target_count);
   }
-  device_.launch(SeriesKrigingJob{kriging, form_, device_items_.mirror(items_), largest}, std::ssize(items_));
+  device_.launch(SeriesKrigingJob{kriging, form_, device_items_.mirror(items_), largest, device_.available_memory()},
+                 std::ssize(items_));
 }
 
 }  // namespace tailgp

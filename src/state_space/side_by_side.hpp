@@ -9,14 +9,18 @@
 
 namespace tailgp::TAILGP_TARGET::series {
 
-/// Series run side by side only while their work memory stays within this many doubles.
-constexpr std::size_t kMostSharedDoubles = std::size_t{1} << 23;
-
 template <class Workspace, class Job>
 std::size_t work_doubles(const Job& job, int largest, int threads) {
   Arena arena;
   const Workspace measured(job, {arena, largest, threads, 0});
   return arena.used;
+}
+
+/// Series run side by side only while their work memory stays modest, since one at a time needs no more than its own.
+template <class Workspace, class Job>
+bool has_room(const Job& job, int largest, int threads) {
+  const std::size_t bytes = work_doubles<Workspace>(job, largest, threads) * sizeof(double);
+  return bytes <= std::size_t{64} << 20 && bytes <= job.free_bytes / 2;
 }
 
 template <class Work, class Job>
@@ -45,8 +49,8 @@ template <class Work, class Job>
 void launch_side_by_side(Queue& queue, const Job& job, std::int64_t items, int largest) {
   using Launch = SideBySide<Work, Job>;
   int threads = kTileThreads;
-  const auto doubles = [&] { return work_doubles<typename Work::Workspace>(job, largest, threads); };
-  while (threads > 1 && (threads >= 2 * items || doubles() > kMostSharedDoubles)) threads /= 2;
+  while (threads > 1 && (threads >= 2 * items || !has_room<typename Work::Workspace>(job, largest, threads)))
+    threads /= 2;
   const int at_once = threads * Launch::kLanes;
   const Launch launch{job, items, largest, threads};
   const std::int64_t count = (items + at_once - 1) / at_once;
