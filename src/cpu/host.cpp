@@ -50,12 +50,6 @@ const ControlGroups& own_groups() {
   return groups;
 }
 
-double free_address_space() {
-  rlimit limit{};
-  if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return kUnlimited;
-  return static_cast<double>(limit.rlim_cur) - bytes_in(number_in("/proc/self/statm").value_or(0));
-}
-
 }  // namespace
 
 ControlGroups::ControlGroups(const path& membership, const path& mount) : cores_(kUnlimited) {
@@ -101,6 +95,12 @@ int usable_cores() {
   if (sched_getaffinity(0, sizeof allowed, allowed.data()) != 0) return 1;
   const double cores = CPU_COUNT_S(sizeof allowed, allowed.data());
   return static_cast<int>(std::clamp(std::ceil(own_groups().cores()), 1.0, cores));
+}
+
+double free_address_space() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return kUnlimited;
+  return static_cast<double>(limit.rlim_cur) - bytes_in(number_in("/proc/self/statm").value_or(0));
 }
 
 std::size_t free_host_memory() {

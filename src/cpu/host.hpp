@@ -10,6 +10,9 @@ namespace tailgp {
 /// The calling thread's affinity, within any processor quota of the control groups.
 int usable_cores();
 
+/// What `ulimit -v` still allows to be mapped; infinite without it.
+double free_address_space();
+
 /// Bytes that can be had without swapping, within the limits on the control groups and on the address space.
 std::size_t free_host_memory();
 

@@ -2,8 +2,13 @@
 
 #include <cblas.h>
 #include <f77blas.h>
+#include <fmt/core.h>
 
 #include <cmath>
+
+#include "backend/memory_budget.hpp"
+#include "cpu/host.hpp"
+#include "tailgp/error.hpp"
 
 namespace tailgp {
 namespace {
@@ -12,8 +17,20 @@ CBLAS_TRANSPOSE flag(Transpose transpose) { return transpose == Transpose::yes ?
 
 }  // namespace
 
+std::unique_lock<std::mutex> OpenBlas::take_turn() {
+  std::unique_lock lock(mutex_);
+  if (!has_buffer_ && free_address_space() < kSpacePerThread) {
+    throw InputError(
+        fmt::format("For a large subject, OpenBLAS needs {} of address space, and {} is left. Raise the "
+                    "limit on virtual memory (ulimit -v).",
+                    size_in_words(kSpacePerThread), size_in_words(free_address_space())));
+  }
+  has_buffer_ = true;
+  return lock;
+}
+
 bool OpenBlas::cholesky(MatrixView a) {
-  const std::lock_guard lock(mutex_);
+  const auto turn = take_turn();
   char lower = 'L';
   blasint n = a.rows, stride = a.leading_dimension(), info = 0;
   dpotrf_(&lower, &n, a.data, &stride, &info);
@@ -26,14 +43,14 @@ bool OpenBlas::cholesky(MatrixView a) {
 
 void OpenBlas::multiply(double alpha, MatrixView a, Transpose of_a, MatrixView b, Transpose of_b, double beta,
                         MatrixView c) {
-  const std::lock_guard lock(mutex_);
+  const auto turn = take_turn();
   const std::int64_t depth = of_a == Transpose::yes ? a.rows : a.columns;
   cblas_dgemm(CblasColMajor, flag(of_a), flag(of_b), c.rows, c.columns, depth, alpha, a.data, a.leading_dimension(),
               b.data, b.leading_dimension(), beta, c.data, c.leading_dimension());
 }
 
 void OpenBlas::solve(Side side, MatrixView l, Transpose of_l, MatrixView b) {
-  const std::lock_guard lock(mutex_);
+  const auto turn = take_turn();
   cblas_dtrsm(CblasColMajor, side == Side::left ? CblasLeft : CblasRight, CblasLower, flag(of_l), CblasNonUnit, b.rows,
               b.columns, 1, l.data, l.leading_dimension(), b.data, b.leading_dimension());
 }

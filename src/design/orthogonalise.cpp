@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "backend/thread_pool.hpp"
 #include "design/strip.hpp"
@@ -58,6 +59,26 @@ void absorb(Matrix& r, const Matrix& other) {
   absorb(r, columns.data(), height);
 }
 
+bool explains_response_within(const Design& design, int output, std::int64_t cells) {
+  constexpr double kRounding = 1e-14;  // of a value that was written with 15 digits
+  const Layout& layout = design.layout();
+  Matrix r(layout.fixed + 1, layout.fixed + 1);
+  Array<double> dense(Strip::room(design, layout.fixed + 2));
+  for (std::int64_t cell = 0; cell < cells; cell += Strip::kCells) {
+    const Strip strip(design, cell, cells);
+    double* const response = dense.data() + layout.fixed * strip.height();
+    strip.load(design, layout.fixed_column(), layout.fixed, dense.data());
+    strip.load(design, Layout::kResponseColumn, 1, response);
+    if (layout.outputs > 1) {
+      double* const indicator = response + strip.height();
+      strip.load(design, layout.indicator_column() + output, 1, indicator);
+      std::transform(response, indicator, indicator, response, std::multiplies());
+    }
+    absorb(r, dense.data(), strip.height());
+  }
+  return r(layout.fixed, layout.fixed) <= kRounding * column_scales(r).back();
+}
+
 }  // namespace
 
 Matrix triangle_of(const Design& design, int first, int count, ThreadPool& threads) {
@@ -80,6 +101,13 @@ Matrix triangle_of(const Design& design, int first, int count, ThreadPool& threa
   for (std::size_t part = 1; part < parts.size(); ++part) absorb(r, parts[part]);
   for (double& entry : r.values()) entry /= std::sqrt(static_cast<double>(cells));
   return r;
+}
+
+bool explains_response(const Design& design, int output) {
+  // Any noise shows in the first few cells.
+  const std::int64_t few = 2 * design.layout().fixed + Strip::kCells;
+  return (design.cells() <= few || explains_response_within(design, output, few)) &&
+         explains_response_within(design, output, design.cells());
 }
 
 std::vector<double> column_scales(const Matrix& triangle) {

@@ -23,6 +23,9 @@ struct Dependence {
 
 std::optional<Dependence> first_dependence(const Matrix& triangle);
 
+/// Whether X leaves nothing of one output but rounding errors. X must be orthogonalised.
+bool explains_response(const Design& design, int output);
+
 /// The root mean square of each column that the triangle belongs to.
 std::vector<double> column_scales(const Matrix& triangle);
 

@@ -103,6 +103,7 @@ Prepared prepare_rows(Structures& structures, const Source& source, Rows rows, P
   add_hashes(prepared, threads);
   learn_triangles(source, purpose, prepared, threads);
   apply_triangles(encoding, prepared.design, threads);
+  if (purpose == Purpose::fit) require_residuals(source, prepared.design);
   prepared.notes = notes_on(specification, source, rows);
   return prepared;
 }

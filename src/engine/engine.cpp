@@ -24,9 +24,10 @@ constexpr std::int64_t kRequestsInRange = 32;
 
 std::vector<Solver> solvers_for(const Device& device, const std::vector<const Design*>& designs) {
   std::vector<Solver> solvers;
+  solvers.reserve(designs.size());
   for (const Design* design : designs) {
-    if (solvers.emplace_back(solver_for(*design)) != Solver::dense || design->subjects() == 0) continue;
-    LargeSubject::check_memory(device, design->size(design->subjects() - 1));
+    solvers.push_back(solver_for(*design));
+    check_memory(device, *design);
   }
   return solvers;
 }

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "engine/engine.hpp"
+#include "engine/large_subject.hpp"
 #include "jobs/batch.hpp"
 #include "state_space/scope.hpp"
 #include "tailgp/error.hpp"
@@ -51,6 +52,11 @@ Solver solver_for(const Design& design) {
   throw InputError(fmt::format(
       "The state-space solver cannot compute this model: {}. Change the model, or use the dense or the Vecchia solver.",
       *obstacle));
+}
+
+void check_memory(const Device& device, const Design& design) {
+  const std::int64_t largest = design.subjects() == 0 ? 0 : design.size(design.subjects() - 1);
+  if (largest > kLargestFused && solver_for(design) == Solver::dense) LargeSubject::check_memory(device, largest);
 }
 
 SizeClass class_of(Solver solver, int size, int copies) {

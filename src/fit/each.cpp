@@ -5,6 +5,7 @@
 
 #include "backend/resources.hpp"
 #include "design/prepare.hpp"
+#include "engine/solver_choice.hpp"
 #include "fit/groups.hpp"
 #include "tailgp/error.hpp"
 
@@ -19,24 +20,32 @@ struct Entrants {
   std::vector<std::size_t> groups;
   std::vector<const Design*> designs;
   std::vector<Theta> starts;
-  double flops = 0, bytes = 0;
 };
 
-Entrants entrants_of(std::vector<Group>& groups, const std::optional<Fit>& start) {
+std::shared_ptr<Device> device_for(const Context& context, const std::vector<Group>& groups) {
+  double flops = 0, bytes = 0;
+  for (const Group& group : groups) {
+    if (!group.prepared) continue;
+    flops += search_cost(group.prepared->design);
+    bytes += bytes_of(group.prepared->design);
+  }
+  return tailgp::device_for(context, flops, bytes);
+}
+
+Entrants entrants_of(std::vector<Group>& groups, const Device& device, const std::optional<Fit>& start) {
   Entrants entrants;
   for (std::size_t i = 0; i < groups.size(); ++i) {
     if (!groups[i].prepared) continue;
+    const Design& design = groups[i].prepared->design;
     try {
+      check_memory(device, design);
       if (start) entrants.starts.push_back(start_from(*start, *groups[i].prepared));
     } catch (const InputError& error) {
       groups[i].error = error.what();
       continue;
     }
-    const Design& design = groups[i].prepared->design;
     entrants.groups.push_back(i);
     entrants.designs.push_back(&design);
-    entrants.flops += search_cost(design);
-    entrants.bytes += bytes_of(design);
   }
   return entrants;
 }
@@ -45,8 +54,8 @@ Entrants entrants_of(std::vector<Group>& groups, const std::optional<Fit>& start
 
 GroupFits fit_each(const Model& model, const Table& table, std::string_view column, const FitOptions& options) {
   std::vector<Group> groups = prepare_each(model, table, std::string(column), options.context);
-  const Entrants entrants = entrants_of(groups, options.start);
-  DeferredInformation deferred{device_for(options.context, entrants.flops, entrants.bytes), {}, {}};
+  DeferredInformation deferred{device_for(options.context, groups), {}, {}};
+  const Entrants entrants = entrants_of(groups, *deferred.device, options.start);
   SearchResult found;
   if (!entrants.designs.empty()) found = search(deferred.device, entrants.designs, entrants.starts, options.progress);
 

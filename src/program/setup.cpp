@@ -1,16 +1,16 @@
 #include "program/setup.hpp"
 
-#include <cblas.h>
 #include <fmt/core.h>
 
 #include <filesystem>
 
+#include "program/blas_threads.hpp"
 #include "tailgp/error.hpp"
 
 namespace tailgp::program {
 
 Context make_context(const ContextOptions& options) {
-  if (options.threads > 0) openblas_set_num_threads(options.threads);
+  if (options.threads > 0) set_blas_threads(options.threads);
   try {
     return Context(options);
   } catch (const DeviceError& error) {
