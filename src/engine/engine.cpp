@@ -11,6 +11,7 @@
 #include "engine/resident_model.hpp"
 #include "family/family.hpp"
 #include "jobs/series_pass.hpp"
+#include "kronecker/kronecker_subject.hpp"
 #include "math/elementary.hpp"
 #include "numerics/linear_algebra.hpp"
 #include "state_space/scope.hpp"
@@ -164,8 +165,16 @@ class Engine::State {
     } else if (launch.largest <= kLargestFused) {
       device_->launch(FusedPassJob{pass, launch.runs, launch.size_class.shared}, std::ssize(launch.items));
     } else {
-      for (const Item& item : launch.items) large_.evaluate(pass, item);
+      for (const Item& item : launch.items) {
+        solve_large(pass, item, data_.design(plan.entries()[item.set]), plan.subject_of(wave, item));
+      }
     }
+  }
+
+  void solve_large(const Pass& pass, const Item& item, const Design& design, std::int64_t subject) {
+    if (!KroneckerSubject::pays(design, subject)) return large_.evaluate(pass, item);
+    if (!kronecker_) kronecker_.emplace(*device_, *structure_);
+    kronecker_->evaluate(pass, item, {set(item.set), static_cast<std::size_t>(model_.code().set_size())});
   }
 
   void sum_over_subjects(Depth depth, std::span<const Request> requests, std::span<Totals> totals,
@@ -207,6 +216,7 @@ class Engine::State {
   ResidentModel model_;
   ResidentData data_;
   LargeSubject large_{*device_};
+  std::optional<KroneckerSubject> kronecker_;
   VecchiaSolver vecchia_{*device_, data_};
   std::array<std::optional<Plan>, static_cast<std::size_t>(Depth::information) + 1> plans_;
 

@@ -39,6 +39,11 @@ void LargeSubject::check_memory(const Device& device, std::int64_t size) {
 
 void LargeSubject::evaluate(const Pass& pass, const Item& item) {
   factor(pass, item);
+  record(item);
+}
+
+void LargeSubject::record(const Item& item) {
+  const Pass& pass = job_.pass;
   Blas& blas = device_.blas();
   const Depth depth = pass.record.depth;
   const Vectors& vectors = job_.vectors;
@@ -94,6 +99,12 @@ MatrixView LargeSubject::invert() {
                   w.block(end, 0, w.rows - end, end));
   }
   return w;
+}
+
+MatrixView LargeSubject::derivative(int psi) {
+  const MatrixView matrix = square_matrix(second_matrix_);
+  run(Step::derivative, matrix, psi);
+  return matrix;
 }
 
 void LargeSubject::square(MatrixView inverse) {

@@ -17,7 +17,7 @@ class LargeSubject {
   /// Writes the item's records.
   void evaluate(const Pass& pass, const Item& item);
 
-  // The first steps of `evaluate`, for other work on a factored subject.
+  // The steps of `evaluate`, for other work on a factored subject.
 
   /// Assembles and factors Sigma. If that fails, all that follows from it is NaN.
   void factor(const Pass& pass, const Item& item);
@@ -25,6 +25,10 @@ class LargeSubject {
   MatrixView lower() const { return lower_; }
   /// L^-1, zero above the diagonal and in the padding.
   MatrixView invert();
+  /// The derivative of Sigma by an entry of psi. It takes the place of L^-1.
+  MatrixView derivative(int psi);
+  /// Writes the records of the item that was factored, and may overwrite L.
+  void record(const Item& item);
   const Cells& cells() const { return job_.cells; }
 
  private:
