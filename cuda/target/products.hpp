@@ -32,7 +32,7 @@ TAILGP_TILE void multiply(C& c, int i, int j, X& x, Y& y, int from, int to) {
   for (int e = 0; e < kBlock * kBlock; ++e) {
     sums[e / kBlock][e % kBlock] = kUpdate == Update::assign ? Tile{} : c(i + e / kBlock, j + e % kBlock);
   }
-  TAILGP_UNROLL_TILES
+  TAILGP_UNROLL
   for (int k = from; k < to; ++k) {
     Tile left[kBlock];
     TAILGP_UNROLL

@@ -33,7 +33,8 @@ ResidentModel::ResidentModel(Device& device, const Kernel& kernel, const Layout&
       next_inputs += factor.inputs.size();
     }
   }
-  code_ = {layout, factors_.upload(factors), static_cast<int>(factors.size()), restricted};
+  code_ = {layout, factors_.upload(factors), static_cast<int>(factors.size()), restricted,
+           factors.size() > terms_.size() || layout.outputs > 1};
 }
 
 void ResidentModel::write_set(std::span<const double> theta, double* set) const {

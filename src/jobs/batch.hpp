@@ -30,6 +30,7 @@ struct ModelCode {
   const FactorCode* factors = nullptr;
   int factor_count = 0;
   bool restricted = false;
+  bool has_products = false;  ///< a term has several factors, or there are several outputs
 
   /// The reciprocal of each kernel parameter.
   TAILGP_INLINE int rate_start() const { return layout.parameters(); }

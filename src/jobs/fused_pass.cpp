@@ -19,6 +19,8 @@ struct FusedPass {
     const PassSpace<Team> measured(job, size, members, arenas);
   }
 
+  TAILGP_INLINE static void look_ahead(const FusedPassJob& job, std::int64_t index) { prefetch(job.pass.batch, index); }
+
   template <class Team>
   TAILGP_TILE static void run(const FusedPassJob& job, std::int64_t index, Team team, Arenas arenas) {
     const Item item = job.pass.batch.items[index];
@@ -34,7 +36,7 @@ void launch(Queue& queue, const FusedPassJob& job, std::int64_t count) {
 #ifdef TAILGP_WITH_INTERLEAVED
   if (interleaved::try_launch(queue, job, count)) return;
 #endif
-  if (job.shared || job.pass.record.depth > Depth::gradient) {
+  if (job.shared || job.pass.batch.model.has_products || job.pass.record.depth > Depth::gradient) {
     launch_teams<FusedPass>(queue, job, count, job.pass.batch.largest);
   } else {
     launch_in_registers<FusedPass>(queue, job, count, job.pass.batch.largest);

@@ -34,25 +34,40 @@ TAILGP_TILE void each_pair(Team team, int rows, F f) {
 template <class Team, class F>
 TAILGP_TILE void each_cell(Team team, int tiles, F f) {
   TAILGP_ROLLED
-  for (int first = team.first_cell(); first < 8 * tiles; first += team.cell_step()) f(first);
+  for (int first = team.first_cell(); first < 8 * tiles; first += kSlices * team.cell_step()) {
+    TAILGP_UNROLL_ENTRIES
+    for (int s = 0; s < kSlices; ++s) f(first + s * kRowsInSlice);
+  }
 }
 
-template <class Reader>
-TAILGP_TILE void copy_columns(Lines lines, const Reader& read, int first_column, int first) {
+// Each thread takes the same cells of every line, so the steps below need no sync between them.
+
+template <class Team, class Reader>
+TAILGP_TILE void copy_columns(Team team, int tiles, Lines lines, const Reader& read, int first_column) {
   TAILGP_ROLLED
-  for (int r = 0; r < lines.count; ++r) store(line(lines, r) + first, read(first_column + r, first));
+  for (int r = 0; r < lines.count; ++r) {
+    Number* const to = line(lines, r);
+    each_cell(team, tiles, [&](int first) { store(to + first, read(first_column + r, first)); });
+  }
 }
 
-/// loadings = symmetric * lines, at the cells from `first` on.
-TAILGP_TILE void mix(Lines loadings, const double* symmetric, Lines lines, int first) {
+/// sum += factor x, or sum = factor x if it is `fresh`.
+template <class Team>
+TAILGP_TILE void add_line(Team team, int tiles, Number* sum, double factor, const Number* x, bool fresh = false) {
+  each_cell(team, tiles, [&](int first) {
+    store(sum + first, math::fma(splat(factor), load(x + first), fresh ? Real{} : load(sum + first)));
+  });
+}
+
+/// loadings = symmetric * lines
+template <class Team>
+TAILGP_TILE void mix(Team team, int tiles, Lines loadings, const double* symmetric, Lines lines) {
   TAILGP_ROLLED
   for (int a = 0; a < lines.count; ++a) {
-    Real sum{};
     TAILGP_ROLLED
     for (int b = 0; b < lines.count; ++b) {
-      sum = math::fma(splat(symmetric[lower_index(a, b)]), load(line(lines, b) + first), sum);
+      add_line(team, tiles, line(loadings, a), symmetric[lower_index(a, b)], line(lines, b), b == 0);
     }
-    store(line(loadings, a) + first, sum);
   }
 }
 
@@ -65,22 +80,20 @@ template <class Team, class Reader>
 TAILGP_TILE void load_covariates(Team team, const Cells& cells, const Layout& layout, const double* set,
                                  const Reader& read) {
   const double* const psi = set + layout.fixed;
+  copy_columns(team, cells.tiles, cells.inputs, read, Layout::kInputColumn);
+  copy_columns(team, cells.tiles, cells.random, read, layout.random_column());
+  copy_columns(team, cells.tiles, cells.indicators, read, layout.indicator_column());
+  mix(team, cells.tiles, cells.random_loadings, psi + layout.random_start(), cells.random);
+  mix(team, cells.tiles, cells.output_loadings, psi + layout.output_start(), cells.indicators);
   each_cell(team, cells.tiles, [&](int first) {
-    copy_columns(cells.inputs, read, Layout::kInputColumn, first);
-    copy_columns(cells.random, read, layout.random_column(), first);
-    copy_columns(cells.indicators, read, layout.indicator_column(), first);
-    mix(cells.random_loadings, psi + layout.random_start(), cells.random, first);
-    mix(cells.output_loadings, psi + layout.output_start(), cells.indicators, first);
-    const Real live = cells_from(first) < cells.size ? splat(1) : splat(0);
+    const Real live = cells_from(first) < cells.size ? splat(1.0) : splat(0.0);
     store(cells.live + first, live);
-    Real noise = 1.0 - live;
-    if (layout.known_errors) noise += read(layout.error_column(), first);
-    TAILGP_ROLLED
-    for (int output = 0; output < layout.outputs; ++output) {
-      noise = math::fma(splat(psi[layout.noise_start() + output]), load(cells_of_output(cells, output) + first), noise);
-    }
-    store(cells.noise + first, noise);
+    store(cells.noise + first, (1.0 - live) + (layout.known_errors ? read(layout.error_column(), first) : Real{}));
   });
+  TAILGP_ROLLED
+  for (int output = 0; output < layout.outputs; ++output) {
+    add_line(team, cells.tiles, cells.noise, psi[layout.noise_start() + output], cells_of_output(cells, output));
+  }
   team.sync();
 }
 

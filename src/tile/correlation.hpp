@@ -10,6 +10,7 @@ namespace tailgp::TAILGP_TARGET {
 struct Covariance {
   const ModelCode& model;
   const double* set;
+  bool products = true;  ///< false promises that ModelCode::has_products is, and leaves their code out
 
   TAILGP_TILE double parameter(int index) const { return set[model.layout.fixed + index]; }
   TAILGP_TILE double rate(int index) const { return set[model.rate_start() + index]; }
@@ -83,26 +84,33 @@ TAILGP_TILE void put_all(Correlations& out, Extent extent, At at) {
   }
 }
 
-template <class Shape>
-TAILGP_STEP void correlate_one_input(Correlations& __restrict__ out, Extent extent, const Lag lag,
-                                     ShapeArguments arguments) {
+/// With one input, r is the lag. With more, `sums` are the squared distances, or the inner products for a shape of
+/// those.
+template <class Shape, class Flag>
+TAILGP_STEP void correlate_shape(Correlations& __restrict__ out, Extent extent, Flag one_input, const Lag lag,
+                                 const Tile* sums, ShapeArguments arguments) {
   put_all<Shape>(out, extent, [&](int s, int c) {
-    const Real r = math::abs(lag(s, c));
-    return Shape::at(r, r * r, arguments);
+    if constexpr (Shape::kTraits.scale == nullptr) {
+      return Shape::at(sums->at[s][c], Real{}, arguments);
+    } else {
+      const Real r = one_input ? math::abs(lag(s, c)) : math::sqrt(sums->at[s][c]);
+      return Shape::at(r, one_input ? r * r : sums->at[s][c], arguments);
+    }
   });
 }
 
-/// `sums` are the squared distances, or the inner products for a shape of those.
-template <class Shape>
-TAILGP_STEP void correlate_sums(Correlations& __restrict__ out, Extent extent, const Tile& sums,
-                                ShapeArguments arguments) {
-  put_all<Shape>(out, extent, [&](int s, int c) {
-    if constexpr (Shape::kTraits.scale == nullptr) {
-      return Shape::at(sums.at[s][c], Real{}, arguments);
+TAILGP_TILE void add_inputs(Tile& sums, const Covariance& covariance, const FactorCode& factor, const Place& place) {
+  TAILGP_ROLLED
+  for (int which = 0; which < factor.input_count; ++which) {
+    if (factor.scales == 0) {
+      const int input = factor.inputs[which];
+      add_outer_products<Update::add>(sums, some(place.rows.inputs, input, 1), place.i,
+                                      some(place.columns.inputs, input, 1), place.j);
     } else {
-      return Shape::at(math::sqrt(sums.at[s][c]), sums.at[s][c], arguments);
+      const Lag lag(covariance, factor, which, place);
+      TAILGP_EACH_ENTRY(s, c) sums.at[s][c] = math::fma(lag(s, c), lag(s, c), sums.at[s][c]);
     }
-  });
+  }
 }
 
 TAILGP_TILE void correlate(Correlations& out, const Covariance& covariance, const FactorCode& factor,
@@ -110,26 +118,17 @@ TAILGP_TILE void correlate(Correlations& out, const Covariance& covariance, cons
   const ShapeArguments arguments{factor.has_extra ? covariance.parameter(factor.first_parameter + factor.scales) : 0,
                                  factor.table};
   const Extent extent{place.rows.size - 8 * place.i, &place.rows == &place.columns && place.i == place.j};
-  if (factor.input_count == 1 && factor.scales == 1) {
-    const Lag lag(covariance, factor, 0, place);
-    return Shapes::visit(factor.shape,
-                         [&](auto shape) { correlate_one_input<decltype(shape)>(out, extent, lag, arguments); });
-  }
-  Tile sum{};
-  TAILGP_ROLLED
-  for (int which = 0; which < factor.input_count; ++which) {
-    if (factor.scales == 0) {
-      const int input = factor.inputs[which];
-      add_outer_products<Update::add>(sum, some(place.rows.inputs, input, 1), place.i,
-                                      some(place.columns.inputs, input, 1), place.j);
-    } else {
-      const Lag lag(covariance, factor, which, place);
-      TAILGP_EACH_ENTRY(s, c) sum.at[s][c] = math::fma(lag(s, c), lag(s, c), sum.at[s][c]);
-    }
-  }
-  Shapes::visit(factor.shape, [&](auto shape) { correlate_sums<decltype(shape)>(out, extent, sum, arguments); });
+  const Lag lag(covariance, factor, 0, place);
+  const bool one_input = factor.input_count == 1 && factor.scales == 1;
+  Tile sums;
+  if (!one_input || kTileThreads > 1) sums = filled(0);
+  if (!one_input) add_inputs(sums, covariance, factor, place);
+  specialise(one_input, [&](auto flag) {
+    Shapes::visit(factor.shape,
+                  [&](auto shape) { correlate_shape<decltype(shape)>(out, extent, flag, lag, &sums, arguments); });
+  });
   if (factor.scales > 1) {
-    TAILGP_EACH_ENTRY(s, c) out.by_scale.at[s][c] /= math::at_least(sum.at[s][c], 0x1p-1000);
+    TAILGP_EACH_ENTRY(s, c) out.by_scale.at[s][c] /= math::at_least(sums.at[s][c], 0x1p-1000);
   }
 }
 

@@ -41,7 +41,7 @@ TAILGP_TILE void signal_tile(Tile& out, const Covariance& covariance, const Plac
   TAILGP_ROLLED
   for (int f = 0; f < model.factor_count; f += model.factors[f].term_size) {
     const Real variance = splat(covariance.parameter(model.factors[f].variance));
-    if (model.factors[f].term_size > 1) {
+    if (covariance.products && model.factors[f].term_size > 1) {
       add_multiple(out, variance, product_of_term(covariance, f, place, kept));
       continue;
     }
@@ -50,7 +50,7 @@ TAILGP_TILE void signal_tile(Tile& out, const Covariance& covariance, const Plac
     correlate(correlations, covariance, model.factors[f], place);
     add_multiple(out, variance, correlations.value);
   }
-  if (model.layout.outputs > 1) multiply_entries(out, out, between_outputs(place));
+  if (covariance.products && model.layout.outputs > 1) multiply_entries(out, out, between_outputs(place));
   add_outer_products<Update::add>(out, place.rows.random_loadings, place.i, place.columns.random, place.j);
 }
 

@@ -88,7 +88,7 @@ TAILGP_TILE void each_kernel_derivative(const Covariance& covariance, const Plac
   TAILGP_ROLLED
   for (int f = 0; f < model.factor_count; f += model.factors[f].term_size) {
     const FactorCode& factor = model.factors[f];
-    if (factor.term_size > 1 || model.layout.outputs > 1) {
+    if (covariance.products && (factor.term_size > 1 || model.layout.outputs > 1)) {
       each_product_derivative(covariance, f, place, kept, use);
       continue;
     }

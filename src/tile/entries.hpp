@@ -4,16 +4,18 @@
 #include "target/tile.hpp"
 #include "tile/workspace.hpp"
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names that the loops declare
 /// Loop over this thread's entries of a tile, tile.at[s][c].
 #define TAILGP_EACH_SLICE(s) \
   TAILGP_UNROLL_SLICES       \
-  for (int s = 0; (s) < kSlices; ++(s))
+  for (int s = 0; s < kSlices; ++s)
 #define TAILGP_EACH_COLUMN(c) \
   TAILGP_UNROLL_ENTRIES       \
-  for (int c = 0; (c) < kColumns; ++(c))
+  for (int c = 0; c < kColumns; ++c)
 #define TAILGP_EACH_ENTRY(s, c) \
   TAILGP_EACH_SLICE(s)          \
     TAILGP_EACH_COLUMN(c)
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace tailgp::TAILGP_TARGET {
 
@@ -36,6 +38,22 @@ TAILGP_TILE decltype(auto) either(bool first, const Tile& a, const Tile& b) {
     return Tile(first ? a : b);
   } else {
     return first ? a : b;
+  }
+}
+
+template <bool kValue>
+struct Known {
+  TAILGP_TILE operator bool() const { return kValue; }
+};
+
+/// Calls f(flag). A CPU gets a copy of f for each value, with no branch among its entries. A GPU inlines everything,
+/// and would rather branch than grow.
+template <class F>
+TAILGP_TILE void specialise(bool flag, F f) {
+  if constexpr (kTileThreads > 1) {
+    f(flag);
+  } else {
+    flag ? f(Known<true>{}) : f(Known<false>{});
   }
 }
 

@@ -75,6 +75,16 @@ TAILGP_TILE void record_scores(Team team, const Subject& subject, const PassSpac
   record_low_rank_scores(team, subject);
 }
 
+/// Has a CPU fetch an item's data into its cache. By itself it would only start once it saw the reads. Callers must be
+/// inlined too: GCC drops a call that does nothing else.
+TAILGP_INLINE void prefetch([[maybe_unused]] const Batch& batch, [[maybe_unused]] std::int64_t index) {
+#ifndef __CUDACC__
+  const Item& item = batch.items[index];
+  const int count = item.size * batch.model.layout.columns();
+  for (int first = 0; first < count && first < 1024; first += 8) __builtin_prefetch(item.data + first, 0, 2);
+#endif
+}
+
 /// Where consecutive subjects with one covariance matrix have their data and their results.
 struct Subjects {
   const double* set;
@@ -92,7 +102,7 @@ TAILGP_TILE void factor_and_record(Team team, const Pass& pass, const Subjects& 
   const int size = space.cells.size;
   factor(team, l, space.pivots, space.vectors.squares);
   for (int copy = 0; copy < (kInRegisters ? 1 : subjects.count); ++copy) {
-    const Subject subject{{pass.batch.model, subjects.set},
+    const Subject subject{{pass.batch.model, subjects.set, !kInRegisters},
                           space.cells,
                           space.vectors,
                           pass.record,
@@ -124,7 +134,7 @@ template <class Team>
 TAILGP_TILE void evaluate(Team team, const Pass& pass, const Subjects& subjects, const PassSpace<Team>& space) {
   const ModelCode& model = pass.batch.model;
   load_covariates(team, space.cells, model.layout, subjects.set, BlockReader{subjects.blocks, space.cells.size});
-  assemble(team, space.sigma, {model, subjects.set}, space.cells, space.kept);
+  assemble(team, space.sigma, {model, subjects.set, Team::kRegisterTiles == 0}, space.cells, space.kept);
   if constexpr (Team::kRegisterTiles > 0) {
     InRegisters<Team::kRegisterTiles> l;
     InRegisters<Team::kRegisterTiles> upper;

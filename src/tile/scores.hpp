@@ -25,11 +25,12 @@ struct Subject {
 template <class Team, class Reader>
 TAILGP_TILE void load_data(Team team, const Subject& subject, const Reader& read) {
   const Layout& layout = subject.layout();
-  each_cell(team, subject.cells.tiles, [&](int first) {
+  const int tiles = subject.cells.tiles;
+  each_cell(team, tiles, [&](int first) {
     store(subject.vectors.whitened.data + first, residual(layout, subject.covariance.set, read, first));
-    copy_columns(subject.vectors.random(), read, layout.random_column(), first);
-    copy_columns(subject.vectors.fixed(), read, layout.fixed_column(), first);
   });
+  copy_columns(team, tiles, subject.vectors.random(), read, layout.random_column());
+  copy_columns(team, tiles, subject.vectors.fixed(), read, layout.fixed_column());
   team.sync();
 }
 
@@ -52,17 +53,15 @@ TAILGP_TILE void record_whitened(Team team, const Subject& subject) {
   }
   if (!subject.format.has_gradient()) return;
   const double* const root = subject.covariance.set + subject.covariance.model.root_start();
-  each_cell(team, subject.cells.tiles, [&](int first) {
-    store(vectors.solved.data + first, load(z + first));
+  add_line(team, subject.cells.tiles, vectors.solved.data, 1, z, true);
+  TAILGP_ROLLED
+  for (int a = 0; a < vectors.restriction().count; ++a) {
     TAILGP_ROLLED
-    for (int a = 0; a < vectors.restriction().count; ++a) {
-      Real sum{};
-      for (int b = 0; b <= a; ++b) {
-        sum = math::fma(splat(root[lower_index(a, b)]), load(line(vectors.fixed(), b) + first), sum);
-      }
-      store(line(vectors.restriction(), a) + first, sum);
+    for (int b = 0; b <= a; ++b) {
+      add_line(team, subject.cells.tiles, line(vectors.restriction(), a), root[lower_index(a, b)],
+               line(vectors.fixed(), b), b == 0);
     }
-  });
+  }
   team.sync();
 }
 

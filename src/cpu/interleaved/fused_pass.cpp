@@ -32,19 +32,21 @@ void evaluate_together(const FusedPassJob& job, const Item* items, int count, Ar
   const int values = items->size * pass.batch.model.layout.columns();
   const double* blocks[math::kLanes];
   for (int lane = 0; lane < math::kLanes; ++lane) blocks[lane] = items[lane < count ? lane : count - 1].data;
+  Number* const block = space.block;
   for (int e = 0; e < values; ++e) {
     Number value{};
     TAILGP_UNROLL
     for (int lane = 0; lane < math::kLanes; ++lane) value[lane] = blocks[lane][e];
-    space.block[e] = value;
+    block[e] = value;
   }
-  for (int e = values; e < values + 8; ++e) space.block[e] = Number{};
+  for (int e = values; e < values + 8; ++e) block[e] = Number{};
 
   evaluate(Team{}, pass, {pass.batch.set_of(*items), space.block, space.record, 1}, space.pass);
 
   for (int lane = 0; lane < count; ++lane) {
     double* const record = pass.record_of(items[lane], 0);
-    for (int e = 0; e < pass.record.width(); ++e) record[e] = space.record[e][lane];
+    const int width = pass.record.width();
+    for (int e = 0; e < width; ++e) record[e] = space.record[e][lane];
   }
 }
 
@@ -55,12 +57,18 @@ struct InterleavedPass {
     const Space measured(job.fused, size, arenas);
   }
 
+  static std::int64_t end_of(const Job& job, std::int64_t index) {
+    return (index + 1) * math::kLanes < job.items ? (index + 1) * math::kLanes : job.items;
+  }
+
+  TAILGP_INLINE static void look_ahead(const Job& job, std::int64_t index) {
+    for (std::int64_t item = index * math::kLanes; item < end_of(job, index); ++item)
+      prefetch(job.fused.pass.batch, item);
+  }
+
   static void run(const Job& job, std::int64_t index, Team /*team*/, Arenas arenas) {
     const Item* const items = job.fused.pass.batch.items;
-    const std::int64_t end = (index + 1) * math::kLanes < job.items ? (index + 1) * math::kLanes : job.items;
-    for (std::int64_t later = end; later < end + math::kLanes && later < job.items; ++later) {
-      prefetch(items[later].data, items[later].size * job.fused.pass.batch.model.layout.columns());
-    }
+    const std::int64_t end = end_of(job, index);
     for (std::int64_t first = index * math::kLanes, next = first; first < end; first = next) {
       while (next < end && items[next].constants == items[first].constants) ++next;
       evaluate_together(job.fused, items + first, static_cast<int>(next - first), arenas);

@@ -28,11 +28,6 @@ struct Team {
   TAILGP_TILE static void sync() {}
 };
 
-/// Asks for data that the next index will read. The hardware would only start once it saw the reads.
-TAILGP_TILE void prefetch(const double* data, int count) {
-  for (int first = 0; first < count && first < 1024; first += 8) __builtin_prefetch(data + first, 0, 2);
-}
-
 template <class F>
 void for_ranges(Queue& queue, std::int64_t count, std::int64_t grain, const F& f) {
   const Queue::Body body = [](const void* state, std::int64_t begin, std::int64_t end, int worker) {
@@ -50,7 +45,8 @@ void launch_threads(Queue& queue, const Job& job, std::int64_t count, std::int64
 }
 
 /// Calls Work::run(job, index, team, arenas) for each index, with the memory that Work::reserve<Team>(job, size,
-/// members, arenas) asks for. No index has a matrix of more than `size` rows.
+/// members, arenas) asks for. No index has a matrix of more than `size` rows. Work::look_ahead(job, index), if there is
+/// one, is called an index early.
 template <class Work, class Job>
 void launch_teams(Queue& queue, const Job& job, std::int64_t count, int size) {
   Arenas needed;
@@ -66,6 +62,9 @@ void launch_teams(Queue& queue, const Job& job, std::int64_t count, int size) {
   for_ranges(queue, count, grain, [&](std::int64_t begin, std::int64_t end, int worker) {
     double* const memory = slots.memory + (by_range ? begin / grain : worker) * each;
     for (std::int64_t index = begin; index < end; ++index) {
+      if constexpr (requires { Work::look_ahead(job, index); }) {
+        if (index + 1 < count) Work::look_ahead(job, index + 1);
+      }
       Work::run(job, index, Team{}, Arenas{{memory}, {memory + needed.near.used}});
     }
   });
