@@ -17,6 +17,11 @@ struct Team {
   static constexpr int kRegisterTiles = kTilesInRegisters;
   static constexpr bool kKeepsCorrelations = false;
   static constexpr int kThreads = kWarps * kTileThreads;
+  /// Blocks on one multiprocessor, which leave a thread 128, 168 or 255 registers: the fewest that spill little.
+  static constexpr int kResident = (kRegisterTiles == 0 || kRegisterTiles > 5 ? 8
+                                    : kRegisterTiles > 3                      ? 12
+                                                                              : 16) /
+                                   kWarps;
 
   TAILGP_INLINE static int members() { return kWarps; }
   TAILGP_TILE static int member() { return kWarps == 1 ? 0 : thread() / kTileThreads; }
@@ -62,7 +67,7 @@ struct TeamMemory {
 
 /// The blocks stay resident and take one index after another, so scratch memory is bounded by the device's size.
 template <class Work, class Team, class Job>
-__global__ void __launch_bounds__(Team::kThreads)
+__global__ void __launch_bounds__(Team::kThreads, Team::kResident)
     run_teams(const __grid_constant__ Job job, std::int64_t count, TeamMemory memory) {
   Arenas arenas{{shared_memory}, {shared_memory + memory.near}};
   if constexpr (Team::kRegisterTiles == 0) {

@@ -7,7 +7,7 @@
 
 #define TAILGP_TILE __device__ __forceinline__
 #define TAILGP_STEP TAILGP_TILE
-#define TAILGP_UNROLL_TILES _Pragma("unroll (Team::kRegisterTiles > 0 ? 8 : 1)")
+#define TAILGP_UNROLL_TILES TAILGP_UNROLL
 #define TAILGP_UNROLL_ENTRIES TAILGP_UNROLL
 #define TAILGP_UNROLL_SLICES TAILGP_UNROLL
 

@@ -11,8 +11,6 @@ bool try_launch(Queue& queue, const FusedPassJob& job, std::int64_t count);
 }  // namespace interleaved
 #endif
 
-namespace {
-
 struct FusedPass {
   template <class Team>
   static void reserve(const FusedPassJob& job, int size, int members, Arenas& arenas) {
@@ -28,8 +26,6 @@ struct FusedPass {
     evaluate(team, job.pass, {job.pass.batch.set_of(item), item.data, job.pass.record_of(item, 0), item.copies}, space);
   }
 };
-
-}  // namespace
 
 template <>
 void launch(Queue& queue, const FusedPassJob& job, std::int64_t count) {
