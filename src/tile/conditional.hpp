@@ -37,9 +37,9 @@ class Conditional {
     const BlockReader read{block, cells_.size};
     each_cell(team, cells_.tiles, [&](int first) {
       store(whitened_.data + first, residual(model_.layout, set, read, first));
-      copy_columns(some(whitened_, 1, fixed_), read, model_.layout.fixed_column(), first);
       store(u_.data + first, cells_from(first) == cells_.size - 1 ? splat(1) : splat(0));
     });
+    copy_columns(team, cells_.tiles, some(whitened_, 1, fixed_), read, model_.layout.fixed_column());
     load_covariates(team, cells_, model_.layout, set, read);
     assemble(team, l_, covariance, cells_, kept_);
     factor(team, l_, pivots_, squares_);
