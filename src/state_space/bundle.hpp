@@ -9,7 +9,7 @@ namespace tailgp::TAILGP_TARGET::series {
 template <class R>
 class Bundle {
  public:
-  static constexpr int kWidth = sizeof(R) / sizeof(double);
+  static constexpr int kWidth = kSeriesIn<R>;
 
   /// Lanes from `end` on repeat the last item, and write nothing.
   TAILGP_PART Bundle(const Pass& pass, std::int64_t first, std::int64_t end)

@@ -25,7 +25,7 @@ bool has_room(const Job& job, int largest, int threads) {
 
 template <class Work, class Job>
 struct SideBySide {
-  static constexpr int kLanes = sizeof(typename Work::Number) / sizeof(double);
+  static constexpr int kLanes = kSeriesIn<typename Work::Number>;
 
   Job job;
   std::int64_t items;

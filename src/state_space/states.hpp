@@ -17,6 +17,10 @@
 
 namespace tailgp::TAILGP_TARGET::series {
 
+/// How many series a number of type R holds.
+template <class R>
+constexpr int kSeriesIn = sizeof(R) / 8;
+
 /// A count that is known to the compiler.
 template <int kCount>
 struct Fixed {
