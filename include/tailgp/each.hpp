@@ -45,6 +45,8 @@ class TAILGP_API GroupFits {
   /// Writes that text. If it throws, an earlier file of this name is still whole.
   void save(const std::filesystem::path& path) const;
 
+  const detail::GroupFitsState& state() const { return *state_; }
+
  private:
   std::shared_ptr<const detail::GroupFitsState> state_;
 };

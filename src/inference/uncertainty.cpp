@@ -88,20 +88,6 @@ void invert(const Matrix& information, std::vector<int> slots, Matrix& covarianc
   }
 }
 
-/// The number that lies `step` away from x on the unbounded scale.
-double moved(double x, double step, Range range) {
-  switch (range) {
-    case Range::positive:
-      return x * std::exp(step);
-    case Range::share:
-      return x / (x + (1 - x) * std::exp(-step));
-    case Range::correlation:
-      return std::tanh(std::atanh(x) + step);
-    default:
-      return x + step;
-  }
-}
-
 template <class Predicate>
 bool depends_on(const Quantity& quantity, Predicate predicate) {
   return std::any_of(quantity.gradient.begin(), quantity.gradient.end(),
@@ -123,6 +109,19 @@ Range range_of(const Structure& structure, int slot) {
                                                                                                     : Range::positive;
     default:
       return Range::positive;
+  }
+}
+
+double moved(double x, double step, Range range) {
+  switch (range) {
+    case Range::positive:
+      return x * std::exp(step);
+    case Range::share:
+      return x / (x + (1 - x) * std::exp(-step));
+    case Range::correlation:
+      return std::tanh(std::atanh(x) + step);
+    default:
+      return x + step;
   }
 }
 

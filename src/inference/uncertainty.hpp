@@ -14,6 +14,9 @@ enum class Range { real, positive, share, correlation };
 
 Range range_of(const Structure& structure, int slot);
 
+/// The number that lies `step` away from x on the unbounded scale.
+double moved(double x, double step, Range range);
+
 /// The standard error of an estimate on the scale where its range has no ends: for a positive one, se / estimate.
 double unbounded_error(const Estimate& estimate, Range range);
 

@@ -37,6 +37,9 @@ struct Kriging {
   double* precisions = nullptr;     ///< for each observed cell, the diagonal of Sigma^-1
   double* predictions = nullptr;    ///< for each target, a row of width()
   bool leverage = false;
+  /// Asked of the dense solver alone, for one item: the lower tiles of its targets' conditional covariance, column by
+  /// column and padded to whole tiles.
+  double* joint = nullptr;
 
   const double* normals = nullptr;  ///< for each observed cell, a standard normal
   double* draws = nullptr;          ///< for each observed cell: F normals, where F F' = Sigma

@@ -56,6 +56,17 @@ void add_csv_options(CLI::App& app, CsvOptions& options) {
                         "The order, if 01/02/2024 could be read in two ways");
 }
 
+CLI::Option* add_errors_option(CLI::App& app, Errors& errors) {
+  return add_choice<Errors>(
+      app, "--errors", errors,
+      {{"expected", Errors::expected}, {"outer-product", Errors::outer_product}, {"sandwich", Errors::sandwich}},
+      "The information that standard errors come from");
+}
+
+CLI::Option* add_level_option(CLI::App& app, double& level) {
+  return app.add_option("--level", level, "Of the intervals")->type_name("P")->capture_default_str();
+}
+
 void add_model_options(CLI::App& app, FitCommand& command) {
   Model& model = command.model;
   app.option_defaults()->group("Model");
@@ -110,17 +121,91 @@ void add_fit(CLI::App& app, Exit& status) {
   parser.option_defaults()->group("Output");
   parser.add_option("--out", command.out, "Save the model, for the other commands")->type_name("MODEL.json");
   parser.add_flag("--json", command.json, "Print JSON at full precision instead of the summary")->excludes("--each");
-  add_choice<Errors>(
-      parser, "--errors", command.inference.errors,
-      {{"expected", Errors::expected}, {"outer-product", Errors::outer_product}, {"sandwich", Errors::sandwich}},
-      "The information that standard errors come from")
-      ->excludes("--each");
-  parser.add_option("--level", command.inference.level, "Of the intervals")
-      ->type_name("P")
-      ->capture_default_str()
-      ->excludes("--each");
+  add_errors_option(parser, command.inference.errors)->excludes("--each");
+  add_level_option(parser, command.inference.level)->excludes("--each");
   add_csv_options(parser, command.csv);
   add_context_options(parser, command.context);
+}
+
+/// Comes after a command's own options.
+void add_model_and_data(CLI::App& app, ModelAndData& command, const char* type, const char* help) {
+  app.add_option("model", command.model, "From fit --out")->required()->type_name("MODEL.json");
+  app.add_option("data", command.data, help)->required()->type_name(type);
+  add_csv_options(app, command.csv);
+  add_context_options(app, command.context);
+}
+
+CLI::Option* add_given_option(CLI::App& app, std::vector<std::string>& given) {
+  return app.add_option("--given", given, "Observations to condition on; may be repeated")
+      ->type_name("DATA.csv")
+      ->allow_extra_args(false);
+}
+
+void add_seed_option(CLI::App& app, std::uint64_t& seed, const char* help) {
+  app.add_option("--seed", seed, help)->type_name("N")->capture_default_str();
+}
+
+void add_predict(CLI::App& app, Exit& status) {
+  auto [parser, command] = add_command<PredictCommand>(app, status, "predict", "Predict at new rows, with intervals",
+                                                       "  tailgp predict model.json next.csv --given visits.csv\n"
+                                                       "  tailgp predict model.json grid.csv --target mean");
+  PredictOptions& options = command.options;
+  CLI::Option* given = add_given_option(parser, command.given);
+  parser.add_flag("--population", options.population, "Predict a subject of whom nothing is known")->excludes(given);
+  add_choice<PredictionTarget>(parser, "--target", options.target,
+                               {{"observation", PredictionTarget::observation},
+                                {"curve", PredictionTarget::curve},
+                                {"mean", PredictionTarget::mean}},
+                               "curve leaves out the noise; mean also the process and random effects");
+  add_choice<PredictionUncertainty>(parser, "--uncertainty", options.uncertainty,
+                                    {{"mean", PredictionUncertainty::mean},
+                                     {"none", PredictionUncertainty::none},
+                                     {"all", PredictionUncertainty::all}},
+                                    "Which parameters' errors count; all is the parametric bootstrap");
+  add_level_option(parser, options.level);
+  add_errors_option(parser, options.errors);
+  add_seed_option(parser, options.seed, "Of the bootstrap");
+  parser.add_option("--draws", options.draws, "Of the bootstrap")->type_name("N")->capture_default_str();
+  add_model_and_data(parser, command, "NEW.csv", "One row for each point; - is standard input");
+}
+
+void add_diagnose(CLI::App& app, Exit& status) {
+  auto [parser, command] =
+      add_command<DiagnoseCommand>(app, status, "diagnose", "Find outlying subjects or observations",
+                                   "  tailgp diagnose model.json visits.csv\n"
+                                   "  tailgp diagnose model.json visits.csv --by observation");
+  add_choice<DiagnoseBy>(parser, "--by", command.by,
+                         {{"subject", DiagnoseBy::subject}, {"observation", DiagnoseBy::observation}},
+                         "Weights and p-values, or leave-one-out residuals");
+  add_model_and_data(parser, command, "DATA.csv", "One row for each observation; - is standard input");
+}
+
+void add_simulate(CLI::App& app, Exit& status) {
+  auto [parser, command] = add_command<SimulateCommand>(app, status, "simulate", "Draw observations from a model",
+                                                        "  tailgp simulate model.json design.csv --seed 7\n"
+                                                        "  tailgp simulate model.json next.csv --given visits.csv");
+  add_given_option(parser, command.given);
+  add_seed_option(parser, command.seed, "The same seed gives the same draws");
+  add_model_and_data(parser, command, "DESIGN.csv", "One row for each draw; - is standard input");
+}
+
+void add_effects(CLI::App& app, Exit& status) {
+  auto [parser, command] = add_command<EffectsCommand>(app, status, "effects", "Print each subject's random effects",
+                                                       "  tailgp effects model.json visits.csv");
+  add_model_and_data(parser, command, "DATA.csv", "One row for each observation; - is standard input");
+}
+
+void add_coefficients(CLI::App& app, Exit& status) {
+  auto [parser, command] =
+      add_command<CoefficientsCommand>(app, status, "coefficients", "Print the coefficients that vary along a spline",
+                                       "  tailgp coefficients model.json --at 0,1,2,5");
+  parser.add_option("model", command.model, "From fit --out")->required()->type_name("MODEL.json");
+  parser.add_option("--at", command.options.at, "Where; by default, over each spline's range")
+      ->type_name("X,X,...")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  add_level_option(parser, command.options.inference.level);
+  add_errors_option(parser, command.options.inference.errors);
 }
 
 void add_compare(CLI::App& app, Exit& status) {
@@ -172,6 +257,11 @@ Exit run_command_line(int count, const char* const* arguments) {
   app.require_subcommand(0, 1);
   Exit status = Exit::bad_input;
   add_fit(app, status);
+  add_predict(app, status);
+  add_diagnose(app, status);
+  add_simulate(app, status);
+  add_effects(app, status);
+  add_coefficients(app, status);
   add_compare(app, status);
   add_info(app, status);
   refuse_empty_values(app);

@@ -1,15 +1,18 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "tailgp/context.hpp"
 #include "tailgp/csv.hpp"
+#include "tailgp/diagnose.hpp"
 #include "tailgp/inference.hpp"
 #include "tailgp/model.hpp"
+#include "tailgp/predict.hpp"
 
-// Each command is its options, which command_line.cpp fills in, and a function in a file of its own.
+// Each command is its options, which command_line.cpp fills in, and a function that runs it.
 
 namespace tailgp::program {
 
@@ -28,6 +31,34 @@ struct FitCommand {
   bool json = false;
 };
 
+/// What the commands share that apply a model file to a table.
+struct ModelAndData {
+  std::string model, data;
+  CsvOptions csv;
+  ContextOptions context;
+};
+
+struct PredictCommand : ModelAndData {
+  std::vector<std::string> given;
+  PredictOptions options;  ///< but for `given` and the context
+};
+
+struct DiagnoseCommand : ModelAndData {
+  DiagnoseBy by = DiagnoseBy::subject;
+};
+
+struct SimulateCommand : ModelAndData {
+  std::vector<std::string> given;
+  std::uint64_t seed = 1;
+};
+
+struct EffectsCommand : ModelAndData {};
+
+struct CoefficientsCommand {
+  std::string model;
+  CoefficientOptions options;
+};
+
 struct CompareCommand {
   std::vector<std::string> models;
 };
@@ -35,6 +66,11 @@ struct CompareCommand {
 struct InfoCommand {};
 
 Exit run(const FitCommand& command);
+Exit run(const PredictCommand& command);
+Exit run(const DiagnoseCommand& command);
+Exit run(const SimulateCommand& command);
+Exit run(const EffectsCommand& command);
+Exit run(const CoefficientsCommand& command);
 Exit run(const CompareCommand& command);
 Exit run(const InfoCommand& command);
 

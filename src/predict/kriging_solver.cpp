@@ -1,0 +1,14 @@
+#include "predict/kriging_solver.hpp"
+
+#include "predict/dense_kriging.hpp"
+#include "state_space/series_kriging.hpp"
+
+namespace tailgp {
+
+std::unique_ptr<KrigingSolver> make_kriging_solver(Solver solver, Device& device, const Structure& structure,
+                                                   std::size_t kept_bytes) {
+  if (solver == Solver::state_space) return std::make_unique<SeriesKriging>(device, structure);
+  return std::make_unique<DenseKriging>(device, kept_bytes);
+}
+
+}  // namespace tailgp

@@ -1,0 +1,80 @@
+// The commands that apply a model file and print a table.
+
+#include <algorithm>
+#include <cmath>
+#include <iostream>
+
+#include "program/commands.hpp"
+#include "program/console.hpp"
+#include "program/setup.hpp"
+#include "tailgp/simulate.hpp"
+
+namespace tailgp::program {
+namespace {
+
+struct Inputs {
+  explicit Inputs(const ModelAndData& command)
+      : csv(command.csv),
+        context(make_context(command.context)),
+        model(load_model(command.model)),
+        table(read_csv(command.data, csv, context)) {}
+
+  std::optional<Table> read_given(const std::vector<std::string>& paths) const {
+    if (paths.empty()) return {};
+    std::vector<Table> tables;
+    tables.reserve(paths.size());
+    for (const std::string& path : paths) tables.push_back(read_csv(path, csv, context));
+    return tables.size() == 1 ? tables[0] : concatenate(tables);
+  }
+
+  /// There is no usable result if the table's last column has rows, and no value in any.
+  Exit print(const Table& result, const std::vector<std::string>& notes = {}) const {
+    write_csv(result, std::cout, context);
+    for (const std::string& note : notes) tell(note);
+    const std::span values = result.columns().back().numbers(context);
+    const bool none =
+        !values.empty() && std::all_of(values.begin(), values.end(), [](double x) { return std::isnan(x); });
+    return none ? Exit::no_result : Exit::success;
+  }
+
+  CsvOptions csv;
+  Context context;
+  SavedModel model;
+  Table table;
+};
+
+}  // namespace
+
+Exit run(const PredictCommand& command) {
+  const Inputs inputs(command);
+  PredictOptions options = command.options;
+  options.given = inputs.read_given(command.given);
+  options.context = inputs.context;
+  Prediction prediction = predict(inputs.model, inputs.table, options);
+  const std::vector<std::string> notes = prediction.notes;
+  return inputs.print(std::move(prediction).table(), notes);
+}
+
+Exit run(const DiagnoseCommand& command) {
+  const Inputs inputs(command);
+  return inputs.print(diagnose(inputs.model, inputs.table, {command.by, inputs.context}));
+}
+
+Exit run(const SimulateCommand& command) {
+  const Inputs inputs(command);
+  const Simulation simulation =
+      simulate(inputs.model, inputs.table, {inputs.read_given(command.given), command.seed, inputs.context});
+  return inputs.print(simulation.table, simulation.notes);
+}
+
+Exit run(const EffectsCommand& command) {
+  const Inputs inputs(command);
+  return inputs.print(random_effects(inputs.model, inputs.table, inputs.context));
+}
+
+Exit run(const CoefficientsCommand& command) {
+  write_csv(functional_coefficients(load_fit(command.model), command.options), std::cout);
+  return Exit::success;
+}
+
+}  // namespace tailgp::program
