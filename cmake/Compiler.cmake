@@ -14,3 +14,16 @@ set(host_flags -fno-fast-math -ffp-contract=off -fno-math-errno -Wall -Wextra $<
 set(cuda_flags -fmad=false --expt-relaxed-constexpr $<$<BOOL:${TAILGP_WERROR}>:-Werror=all-warnings>)
 target_compile_options(tailgp_flags INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${host_flags}>"
                                               "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags}>")
+
+# With CMAKE_UNITY_BUILD, compiles each of a target's folders as one file, which halves the time of a first build. So
+# the names that a source keeps to itself must differ from those of its neighbours.
+function(group_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source OUTPUT_VARIABLE folder)
+    cmake_path(GET folder PARENT_PATH folder)
+    cmake_path(GET folder FILENAME folder)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+  endforeach()
+endfunction()

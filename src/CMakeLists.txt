@@ -8,6 +8,7 @@ set(link_dependencies fmt::fmt OpenBLAS::OpenBLAS Threads::Threads)
 add_library(tailgp_host OBJECT ${host_sources})
 target_link_libraries(tailgp_host PRIVATE tailgp_flags ${link_dependencies} Eigen3::Eigen Boost::headers
                                           nanoflann::nanoflann nlohmann_json::nlohmann_json)
+group_by_folder(tailgp_host)
 set(cpu_objects $<TARGET_OBJECTS:tailgp_host>)
 
 set(TAILGP_JOB_OPTIMISATION -O2 CACHE STRING "For the CPU's jobs, in every build type; -Og suits the sanitizers")
@@ -15,6 +16,7 @@ set(TAILGP_JOB_OPTIMISATION -O2 CACHE STRING "For the CPU's jobs, in every build
 # Compiles tile code with some flags, into a namespace below tailgp.
 macro(add_tile_objects target namespace sources includes)
   add_library(${target} OBJECT ${sources})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)
   target_include_directories(${target} PRIVATE ${includes})
   target_compile_definitions(${target} PRIVATE TAILGP_TARGET=${namespace})
   target_compile_options(${target} PRIVATE ${TAILGP_JOB_OPTIMISATION} ${ARGN})

@@ -15,7 +15,7 @@
 namespace tailgp {
 namespace {
 
-constexpr std::int64_t kGrain = 64 * Strip::kCells;
+constexpr std::int64_t kCellsInRange = 64 * Strip::kCells;
 
 /// -0 and 0 tie in a sort, so only one of them may be stored.
 double unsigned_zero(double x) { return x + 0.0; }
@@ -137,7 +137,7 @@ void fill_values(const Encoding& encoding, const Source& source, Rows rows, Enco
   design.values = large_array<double>(design.cells() * layout.columns());
 
   std::atomic<bool> continued = false;
-  threads.for_ranges(design.cells(), kGrain, [&](std::int64_t begin, std::int64_t end, int) {
+  threads.for_ranges(design.cells(), kCellsInRange, [&](std::int64_t begin, std::int64_t end, int) {
     Array<double> scratch(Strip::room(design, std::max(fixed.scratch_columns(), random.scratch_columns())));
     for (std::int64_t first = begin; first < end; first += Strip::kCells) {
       const Strip strip(design, first, end);

@@ -14,7 +14,7 @@
 namespace tailgp {
 namespace {
 
-constexpr std::int64_t kGrain = 1 << 14;
+constexpr std::int64_t kKeysInRange = 1 << 14;
 
 /// Numbers the subjects that some rows can belong to.
 class SubjectIndex {
@@ -85,7 +85,7 @@ struct Run {
 
 /// Each run needs a counter for every subject, so there are no more runs than the rows pay for.
 std::vector<Run> runs_of(Rows rows, const SubjectIndex& index, const ThreadPool& threads) {
-  std::vector<Run> runs(std::clamp<std::int64_t>(rows.size() / (2 * index.size() + kGrain), 1, threads.size()));
+  std::vector<Run> runs(std::clamp<std::int64_t>(rows.size() / (2 * index.size() + kKeysInRange), 1, threads.size()));
   for (std::int64_t r = 0; r < std::ssize(runs); ++r) {
     runs[r] = {rows.size() * r / std::ssize(runs), rows.size() * (r + 1) / std::ssize(runs)};
   }
@@ -169,7 +169,7 @@ Encoded group_subjects(const Specification& specification, const Source& source,
   for (const Key& key : keys) starts.push_back(starts.back() + key.size);
   origin.subjects.resize(keys.size());
   origin.appearance.resize(keys.size());
-  threads.for_ranges(keys.size(), kGrain, [&](std::int64_t begin, std::int64_t end, int) {
+  threads.for_ranges(keys.size(), kKeysInRange, [&](std::int64_t begin, std::int64_t end, int) {
     for (std::int64_t m = begin; m < end; ++m) {
       std::int64_t cursor = starts[m];
       for (Run& run : runs) cursor += std::exchange(run.counters[keys[m].subject], cursor);

@@ -15,35 +15,35 @@
 namespace tailgp {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 
 /// NaN becomes null, and a byte that is not UTF-8 becomes U+FFFD.
-std::string text_of(const Json& json, int indent) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+std::string text_of(const OrderedJson& json, int indent) {
+  return json.dump(indent, ' ', false, OrderedJson::error_handler_t::replace);
 }
 
 // Each `stored` keeps every bit.
 
-Json stored(double x) { return x; }
-Json stored(bool x) { return x; }
-Json stored(int x) { return x; }
-Json stored(std::int64_t x) { return x; }
-Json stored(const std::optional<double>& x) { return x ? Json(*x) : Json(); }
+OrderedJson stored(double x) { return x; }
+OrderedJson stored(bool x) { return x; }
+OrderedJson stored(int x) { return x; }
+OrderedJson stored(std::int64_t x) { return x; }
+OrderedJson stored(const std::optional<double>& x) { return x ? OrderedJson(*x) : OrderedJson(); }
 /// As text, since many readers of JSON round a 64-bit number.
-Json stored(std::uint64_t hash) { return fmt::format("{:016x}", hash); }
+OrderedJson stored(std::uint64_t hash) { return fmt::format("{:016x}", hash); }
 
 template <class Enumeration>
-requires std::is_enum_v<Enumeration> Json stored(Enumeration value) { return std::string(name_of(value)); }
+requires std::is_enum_v<Enumeration> OrderedJson stored(Enumeration value) { return std::string(name_of(value)); }
 
 /// Text that is not UTF-8 is a list of its bytes.
-Json stored(const std::string& text) {
-  Json json = text;
-  const bool valid = text_of(json, -1) == json.dump(-1, ' ', false, Json::error_handler_t::ignore);
-  return valid ? json : Json(std::vector<unsigned char>(text.begin(), text.end()));
+OrderedJson stored(const std::string& text) {
+  OrderedJson json = text;
+  const bool valid = text_of(json, -1) == json.dump(-1, ' ', false, OrderedJson::error_handler_t::ignore);
+  return valid ? json : OrderedJson(std::vector<unsigned char>(text.begin(), text.end()));
 }
 
-Json stored(const Matrix& matrix) {
-  Json rows = Json::array();
+OrderedJson stored(const Matrix& matrix) {
+  OrderedJson rows = OrderedJson::array();
   for (std::size_t i = 0; i < matrix.rows(); ++i) {
     const auto row = matrix.values().subspan(i * matrix.columns(), matrix.columns());
     rows.push_back(std::vector<double>(row.begin(), row.end()));
@@ -51,8 +51,8 @@ Json stored(const Matrix& matrix) {
   return rows;
 }
 
-Json stored(const Family& family) {
-  Json json{{"name", name_of(family)}};
+OrderedJson stored(const Family& family) {
+  OrderedJson json{{"name", name_of(family)}};
   const auto shapes = held_shapes(family);
   for (std::size_t i = 0; i < shapes.size(); ++i) {
     if (shapes[i]) json[std::string(traits_of(family).shapes[i].name)] = *shapes[i];
@@ -61,25 +61,25 @@ Json stored(const Family& family) {
 }
 
 template <class T>
-Json stored(const std::vector<T>& values);
+OrderedJson stored(const std::vector<T>& values);
 
 template <class Record>
-requires std::is_class_v<Record> Json stored(const Record& record) {
-  Json json = Json::object();
+requires std::is_class_v<Record> OrderedJson stored(const Record& record) {
+  OrderedJson json = OrderedJson::object();
   const auto field = [&](const char* key, const auto& value) { json[key] = stored(value); };
   store::fields(record, field);
   return json;
 }
 
 template <class T>
-Json stored(const std::vector<T>& values) {
-  Json list = Json::array();
+OrderedJson stored(const std::vector<T>& values) {
+  OrderedJson list = OrderedJson::array();
   for (const T& value : values) list.push_back(stored(value));
   return list;
 }
 
-Json reported(const std::vector<Estimate>& estimates) {
-  Json list = Json::array();
+OrderedJson reported(const std::vector<Estimate>& estimates) {
+  OrderedJson list = OrderedJson::array();
   for (const Estimate& e : estimates) {
     list.push_back({{"name", e.name},
                     {"estimate", e.estimate},
@@ -91,39 +91,39 @@ Json reported(const std::vector<Estimate>& estimates) {
   return list;
 }
 
-Json reported(const std::vector<TermTest>& tests) {
-  Json list = Json::array();
+OrderedJson reported(const std::vector<TermTest>& tests) {
+  OrderedJson list = OrderedJson::array();
   for (const TermTest& t : tests) {
     list.push_back({{"name", t.name}, {"df", t.df}, {"statistic", t.statistic}, {"p_value", t.p_value}});
   }
   return list;
 }
 
-Json reported(const KernelFactor& factor) {
-  Json json{{"type", factor.type}, {"inputs", factor.inputs}, {"lengthscale", factor.lengthscale}};
+OrderedJson reported(const KernelFactor& factor) {
+  OrderedJson json{{"type", factor.type}, {"inputs", factor.inputs}, {"lengthscale", factor.lengthscale}};
   if (factor.nu) json["nu"] = *factor.nu;
   if (factor.period) json["period"] = *factor.period;
   if (factor.alpha) json["alpha"] = *factor.alpha;
   return json;
 }
 
-Json reported(const KernelTerm& term) {
+OrderedJson reported(const KernelTerm& term) {
   const bool is_product = term.factors.size() > 1;
   KernelFactor whole = is_product ? KernelFactor{.type = "product"} : term.factors.front();
-  Json factors = Json::array();
+  OrderedJson factors = OrderedJson::array();
   for (const KernelFactor& factor : term.factors) {
     factors.push_back(reported(factor));
     for (const std::string& input : factor.inputs) {
       if (std::count(whole.inputs.begin(), whole.inputs.end(), input) == 0) whole.inputs.push_back(input);
     }
   }
-  Json json = reported(whole);
+  OrderedJson json = reported(whole);
   json["variance"] = term.variance;
   if (is_product) json["factors"] = std::move(factors);
   return json;
 }
 
-Json reported(const Identifiability& report) {
+OrderedJson reported(const Identifiability& report) {
   return {{"smoothness", report.smoothness},
           {"shares", reported(report.shares)},
           {"microergodic", reported(report.microergodic)},
@@ -133,14 +133,14 @@ Json reported(const Identifiability& report) {
           {"verdict", report.verdict}};
 }
 
-void add_estimates(Json& json, const Fit& fit, const InferenceOptions& options) {
+void add_estimates(OrderedJson& json, const Fit& fit, const InferenceOptions& options) {
   const Uncertainty uncertainty(fit.state(), options);
   const Parameters parameters = fit.parameters();
   json["fixed"] = reported(fixed_estimates(uncertainty));
   json["terms"] = reported(wald_tests(uncertainty));
   for (const KernelTerm& term : parameters.kernel) json["kernel"].push_back(reported(term));
   const auto& noise = parameters.noise_variance;
-  json["noise_variance"] = noise.size() == 1 ? Json(noise.front()) : Json(noise);
+  json["noise_variance"] = noise.size() == 1 ? OrderedJson(noise.front()) : OrderedJson(noise);
   json["family"] = stored(parameters.family);
   if (!parameters.random_covariance.empty()) json["random_covariance"] = stored(parameters.random_covariance);
   if (!parameters.output_covariance.empty()) json["output_covariance"] = stored(parameters.output_covariance);
@@ -148,8 +148,8 @@ void add_estimates(Json& json, const Fit& fit, const InferenceOptions& options) 
   if (const auto report = identifiability(fit, options)) json["identifiability"] = reported(*report);
 }
 
-Json reported(const Fit& fit, const InferenceOptions& options) {
-  Json json{{"loglik", fit.loglik()},
+OrderedJson reported(const Fit& fit, const InferenceOptions& options) {
+  OrderedJson json{{"loglik", fit.loglik()},
             {"status", name_of(fit.status())},
             {"passes", fit.passes()},
             {"backend", fit.backend()},
@@ -163,9 +163,9 @@ Json reported(const Fit& fit, const InferenceOptions& options) {
             {"bic", fit.bic()},
             {"errors", name_of(options.errors)},
             {"level", options.level},
-            {"fixed", Json::array()},
-            {"terms", Json::array()},
-            {"kernel", Json::array()},
+            {"fixed", OrderedJson::array()},
+            {"terms", OrderedJson::array()},
+            {"kernel", OrderedJson::array()},
             {"noise_variance", nullptr},
             {"family", stored(fit.model().family)}};
   if (fit.state().has_estimates()) add_estimates(json, fit, options);
@@ -179,7 +179,7 @@ Json reported(const Fit& fit, const InferenceOptions& options) {
 std::string Fit::to_json(const InferenceOptions& options) const { return text_of(reported(*this, options), 2); }
 
 std::string Fit::serialize() const {
-  Json json{{"format_version", store::kFormatVersion}};
+  OrderedJson json{{"format_version", store::kFormatVersion}};
   json.update(reported(*this, {}));
   json["state"] = stored(*state_);
   if (state_->has_estimates()) json["saved_estimates"] = to_user(state_->layout(), state_->encoding, state_->theta());
@@ -192,7 +192,7 @@ std::string GroupFits::serialize() const {
                                  text_of(stored(column()), -1), text_of(stored(model()), -1));
   const char* separator = "\n";
   for (const GroupFit& group : state_->complete()) {
-    Json json{{"name", stored(group.name)}, {"message", stored(group.message)}};
+    OrderedJson json{{"name", stored(group.name)}, {"message", stored(group.message)}};
     if (group.state.structure) json["state"] = stored(group.state);
     text.append(std::exchange(separator, ",\n")).append(text_of(json, -1));
   }
