@@ -21,7 +21,7 @@ Table curves(int count) {
       count, kPoints, 10, [](double h) { return (1 + h) * std::exp(-h); }, 0.05, 1);
 }
 
-Table rows_of(const Table& table, int first, int count) {
+Table rows_from(const Table& table, int first, int count) {
   std::vector<std::int64_t> rows(count);
   std::iota(rows.begin(), rows.end(), first);
   return table.select(rows);
@@ -30,7 +30,7 @@ Table rows_of(const Table& table, int first, int count) {
 /// Curves 2, 0 and 1, with one row of a fourth among them.
 Table with_a_broken_curve() {
   const Table all = curves(4);
-  return concatenate(std::vector{rows_of(all, 2 * kPoints, kPoints + 1), rows_of(all, 0, 2 * kPoints)});
+  return concatenate(std::vector{rows_from(all, 2 * kPoints, kPoints + 1), rows_from(all, 0, 2 * kPoints)});
 }
 
 TEST(Each, GivesEveryGroupTheBitsOfAFitAlone) {
@@ -41,7 +41,7 @@ TEST(Each, GivesEveryGroupTheBitsOfAFitAlone) {
     const GroupFits fits = fit_each(model, table, "id");
     ASSERT_EQ(fits.size(), 12U);
     for (int i = 0; i < 12; ++i) {
-      EXPECT_EQ(fits.fit(i).serialize(), fit(model, rows_of(table, i * kPoints, kPoints)).serialize()) << i;
+      EXPECT_EQ(fits.fit(i).serialize(), fit(model, rows_from(table, i * kPoints, kPoints)).serialize()) << i;
     }
   }
 }
@@ -65,7 +65,7 @@ TEST(Each, ABrokenGroupFailsAloneInOrderOfAppearance) {
 }
 
 TEST(Each, AllGroupsMayFail) {
-  const GroupFits fits = fit_each(kCurve, rows_of(curves(2), kPoints - 1, 2), "id");
+  const GroupFits fits = fit_each(kCurve, rows_from(curves(2), kPoints - 1, 2), "id");
   EXPECT_THAT(fits.table()["status"].labels().names, ::testing::ElementsAre("failed"));
 }
 

@@ -17,18 +17,18 @@ using ::testing::HasSubstr;
 using ::testing::Not;
 using ::testing::ThrowsMessage;
 
-const Model kModel{.mean = "y ~ bs(t, 4) + arm",
-                   .subject = "id",
-                   .random = "1 + t",
-                   .kernel = "matern32(t) * se(t, lengthscale=9)",
-                   .family = StudentT{}};
+const Model kSavedModel{.mean = "y ~ bs(t, 4) + arm",
+                        .subject = "id",
+                        .random = "1 + t",
+                        .kernel = "matern32(t) * se(t, lengthscale=9)",
+                        .family = StudentT{}};
 
 const Fit& example() {
-  static const Fit result = fit(kModel, growth_study(40, 1, 4));
+  static const Fit result = fit(kSavedModel, growth_study(40, 1, 4));
   return result;
 }
 
-auto refusal(const char* words) { return ThrowsMessage<InputError>(HasSubstr(words)); }
+auto is_refused_with(const char* words) { return ThrowsMessage<InputError>(HasSubstr(words)); }
 
 class ModelFile : public ::testing::Test {
  protected:
@@ -94,18 +94,18 @@ TEST_F(ModelFile, EditedEstimatesCount) {
   EXPECT_EQ(edited.parameters().noise_variance[0], 7);
   EXPECT_EQ(edited.status(), Status::given);
   root["noise_variance"] = -7;
-  EXPECT_THAT([&] { deserialize_fit(root.dump()); }, refusal("noise"));
+  EXPECT_THAT([&] { deserialize_fit(root.dump()); }, is_refused_with("noise"));
 }
 
 TEST_F(ModelFile, ThatIsCutShortNewerOrForeignIsRefused) {
   const std::string text = example().serialize();
   for (std::size_t size = 0; size + 2 < text.size(); size += 499) {
-    EXPECT_THAT([&] { deserialize_fit(text.substr(0, size)); }, refusal("cut short"));
+    EXPECT_THAT([&] { deserialize_fit(text.substr(0, size)); }, is_refused_with("cut short"));
   }
-  EXPECT_THAT([] { deserialize_fit(R"({"format_version": 2})"); }, refusal("newer"));
-  EXPECT_THAT([] { deserialize_fit(example().to_json()); }, refusal("\"format_version\" is missing"));
-  EXPECT_THAT([] { deserialize_fit(std::string(1'000'000, '[')); }, refusal("nests deeper"));
-  EXPECT_THAT([&] { load_fit(path_); }, refusal("No such file"));
+  EXPECT_THAT([] { deserialize_fit(R"({"format_version": 2})"); }, is_refused_with("newer"));
+  EXPECT_THAT([] { deserialize_fit(example().to_json()); }, is_refused_with("\"format_version\" is missing"));
+  EXPECT_THAT([] { deserialize_fit(std::string(1'000'000, '[')); }, is_refused_with("nests deeper"));
+  EXPECT_THAT([&] { load_fit(path_); }, is_refused_with("No such file"));
 }
 
 TEST_F(ModelFile, WithAnyFieldDamagedIsRefusedOrStillWorks) {

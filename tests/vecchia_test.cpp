@@ -19,7 +19,7 @@
 namespace tailgp {
 namespace {
 
-constexpr double kTolerance = 1e-9;
+constexpr double kVecchiaTolerance = 1e-9;
 
 Problem approximate(Recipe recipe, int neighbours) {
   recipe.solver = Solver::vecchia;
@@ -123,9 +123,10 @@ TEST_P(VecchiaPass, MatchesTheDifferenceOfDensePasses) {
     const Problem problem = approximate(recipe, 9);
     const Totals expected = difference_of_dense_passes(problem, Depth::information);
     for (const Depth depth : {Depth::value, Depth::gradient}) {
-      EXPECT_TRUE(agree(pass(problem, depth), expected, depth, problem.layout(), kTolerance));
+      EXPECT_TRUE(agree(pass(problem, depth), expected, depth, problem.layout(), kVecchiaTolerance));
     }
-    EXPECT_TRUE(agree(pass(problem, Depth::information).curvature.values(), expected.curvature.values(), kTolerance));
+    EXPECT_TRUE(
+        agree(pass(problem, Depth::information).curvature.values(), expected.curvature.values(), kVecchiaTolerance));
   }
 }
 
@@ -139,7 +140,7 @@ TEST_P(VecchiaPass, IsExactWithAllNeighboursThatMatter) {
     for (const Depth depth : {Depth::value, Depth::least_squares, Depth::gradient, Depth::information}) {
       if (recipe.reml && depth == Depth::information) continue;  // the oracle's score products are not restricted
       const Totals exact = oracle::pass(problem.design, depth, problem.theta);
-      EXPECT_TRUE(agree(pass(problem, depth), exact, depth, problem.layout(), kTolerance));
+      EXPECT_TRUE(agree(pass(problem, depth), exact, depth, problem.layout(), kVecchiaTolerance));
     }
   }
 }
@@ -165,9 +166,9 @@ TEST_P(VecchiaPass, HasTheCurvatureThatProfilingTheScaleNeeds) {
     }
     return product;
   };
-  EXPECT_TRUE(agree(along_sigma(curvature), along_sigma(dense), kTolerance));
+  EXPECT_TRUE(agree(along_sigma(curvature), along_sigma(dense), kVecchiaTolerance));
   const std::size_t of_beta = problem.layout().fixed * curvature.columns();
-  EXPECT_TRUE(agree(curvature.values().first(of_beta), dense.values().first(of_beta), kTolerance));
+  EXPECT_TRUE(agree(curvature.values().first(of_beta), dense.values().first(of_beta), kVecchiaTolerance));
 }
 
 TEST_P(VecchiaPass, GivesTheReferencesBits) {

@@ -27,9 +27,11 @@ TAILGP_TILE void load_lines(Team team, const Kriged& subject) {
       return store(lines.solved.data + first, load_cells(normals + subject.item.first_cell, first, subject.item.size));
     }
     store(lines.whitened.data + first, residual(subject.layout(), subject.covariance().set, subject.reader(), first));
-    copy_columns(lines.fixed(), subject.reader(), subject.layout().fixed_column(), first);
-    copy_columns(lines.random(), subject.reader(), subject.layout().random_column(), first);
   });
+  if (subject.kriging.normals == nullptr) {
+    copy_columns(team, subject.cells.tiles, lines.fixed(), subject.reader(), subject.layout().fixed_column());
+    copy_columns(team, subject.cells.tiles, lines.random(), subject.reader(), subject.layout().random_column());
+  }
   team.sync();
 }
 
