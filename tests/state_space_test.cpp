@@ -242,6 +242,7 @@ TEST_P(StateSpace, ABadTrialPointGivesNaNAndSparesTheOtherRequests) {
   const std::vector<Theta> thetas = {problem.theta, with(noise, -0.5), with(noise, INFINITY), with(lengthscale, NAN),
                                      with(noise, 0)};
   std::vector<Request> requests;
+  requests.reserve(thetas.size());
   for (const Theta& theta : thetas) requests.push_back({0, theta});
 
   Engine engine(device(), {&problem.design});
