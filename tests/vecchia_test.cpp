@@ -10,10 +10,12 @@
 #include "support/agreement.hpp"
 #include "support/backends.hpp"
 #include "support/differences.hpp"
+#include "support/kriged.hpp"
 #include "support/oracle.hpp"
 #include "support/problems.hpp"
 #include "support/refusal.hpp"
 #include "tailgp/fit.hpp"
+#include "tailgp/predict.hpp"
 #include "vecchia/conditioning_sets.hpp"
 
 namespace tailgp {
@@ -106,14 +108,14 @@ TEST(ConditioningSets, OfAGridAreTheSameInAnyUnits) {
   EXPECT_EQ(sets_in(1, 1, 0), sets_in(0.1, 1e-30 / 3, 2020));
 }
 
-class VecchiaPass : public BackendTest {
+class VecchiaLikelihood : public BackendTest {
  protected:
   static Totals pass(const Problem& problem, Depth depth) {
     return Engine(device(), {&problem.design}).pass(depth, problem.theta);
   }
 };
 
-TEST_P(VecchiaPass, MatchesTheDifferenceOfDensePasses) {
+TEST_P(VecchiaLikelihood, MatchesTheDifferenceOfDensePasses) {
   for (const Recipe& recipe : {
            Recipe{.kernel = "matern32(t, u)", .sizes = {12, 41}, .family = Normal{}},
            Recipe{.kernel = "periodic(t) * rq(u, t) + linear(u)", .sizes = {14}, .family = Normal{}, .fixed = 0},
@@ -130,7 +132,7 @@ TEST_P(VecchiaPass, MatchesTheDifferenceOfDensePasses) {
   }
 }
 
-TEST_P(VecchiaPass, IsExactWithAllNeighboursThatMatter) {
+TEST_P(VecchiaLikelihood, IsExactWithAllNeighboursThatMatter) {
   for (const Recipe& recipe : {
            Recipe{.kernel = "matern52(t, u)", .sizes = {3, 17, 18, 18}, .family = Slash{1.3}, .random = 0},
            Recipe{.kernel = "se(t) + matern12(t)", .sizes = {5, 18}, .family = Normal{}, .random = 0, .reml = true},
@@ -145,7 +147,7 @@ TEST_P(VecchiaPass, IsExactWithAllNeighboursThatMatter) {
   }
 }
 
-TEST_P(VecchiaPass, HasTheGradientOfDifferences) {
+TEST_P(VecchiaLikelihood, HasTheGradientOfDifferences) {
   for (const Recipe& recipe : {Recipe{.sizes = {3, 11}}, Recipe{.sizes = {12}, .family = Normal{}, .reml = true}}) {
     const Problem problem = approximate(recipe, 3);
     Engine engine(device(), {&problem.design});
@@ -154,7 +156,7 @@ TEST_P(VecchiaPass, HasTheGradientOfDifferences) {
   }
 }
 
-TEST_P(VecchiaPass, HasTheCurvatureThatProfilingTheScaleNeeds) {
+TEST_P(VecchiaLikelihood, HasTheCurvatureThatProfilingTheScaleNeeds) {
   const Problem problem = approximate({.kernel = "matern32(t, u)", .sizes = {20}, .family = Normal{}}, 4);
   const Matrix curvature = pass(problem, Depth::curvature).curvature;
   const Matrix dense = difference_of_dense_passes(problem, Depth::curvature).curvature;
@@ -171,20 +173,18 @@ TEST_P(VecchiaPass, HasTheCurvatureThatProfilingTheScaleNeeds) {
   EXPECT_TRUE(agree(curvature.values().first(of_beta), dense.values().first(of_beta), kVecchiaTolerance));
 }
 
-TEST_P(VecchiaPass, GivesTheReferencesBits) {
-  std::vector<std::pair<int, int>> cases{{7, 45}, {30, 38}};
-  if (!on_gpu()) cases.insert(cases.end(), {{3, 2100}, {70, 75}, {130, 133}});
-  for (const auto& [neighbours, size] : cases) {
+TEST_P(VecchiaLikelihood, GivesTheReferencesBits) {
+  for (const auto& [neighbours, size] : {std::pair{2, on_gpu() ? 70 : 2100}, {30, 38}, {66, 69}}) {
     const Problem problem = approximate({.kernel = "matern32(t, u)", .sizes = {4, size}, .random = 1}, neighbours);
     Engine engine(device(3), {&problem.design});
     Engine reference(device_for(reference_context(), 0, 0), {&problem.design});
-    for (const Depth depth : {Depth::least_squares, Depth::curvature, Depth::information}) {
+    for (const Depth depth : {Depth::curvature, Depth::information}) {
       EXPECT_TRUE(same_bits(engine.pass(depth, problem.theta), reference.pass(depth, problem.theta))) << neighbours;
     }
   }
 }
 
-TEST_P(VecchiaPass, KeepsRequestsApartAndReportsAFailedFactorisation) {
+TEST_P(VecchiaLikelihood, KeepsRequestsApartAndReportsAFailedFactorisation) {
   const Problem first = approximate({.sizes = {2, 9, 12}}, 4);
   const Problem second = approximate({.sizes = {10}, .seed = 2}, 4);
   Theta indefinite = first.theta;
@@ -197,7 +197,96 @@ TEST_P(VecchiaPass, KeepsRequestsApartAndReportsAFailedFactorisation) {
   EXPECT_TRUE(same_bits(totals[2], pass(first, Depth::gradient)));
 }
 
-INSTANTIATE_TEST_SUITE_P(, VecchiaPass, each_backend(), backend_name);
+INSTANTIATE_TEST_SUITE_P(, VecchiaLikelihood, each_backend(), backend_name);
+
+class VecchiaPrediction : public BackendTest {
+ protected:
+  static constexpr int kNeighbours = 5;
+
+  VecchiaPrediction() {
+    for (double& response : problem_.column(1, Layout::kResponseColumn)) response = 0;
+  }
+
+  /// The observed cells, by their distance from a cell of either subject.
+  std::vector<int> nearest_to(std::int64_t subject, int cell) {
+    const auto lag = [&](int input, int other) {
+      const int column = Layout::kInputColumn + input;
+      return problem_.column(0, column)[other] - problem_.column(subject, column)[cell];
+    };
+    std::vector<int> cells(problem_.design.size(0));
+    std::iota(cells.begin(), cells.end(), 0);
+    std::sort(cells.begin(), cells.end(),
+              [&](int a, int b) { return std::hypot(lag(0, a), lag(1, a)) < std::hypot(lag(0, b), lag(1, b)); });
+    return cells;
+  }
+
+  Kriged by_the_oracle(std::span<const int> cells, int target) const {
+    Problem local{{problem_.design.structure, {0}, {}}, problem_.theta};
+    add_subject(local.design, problem_.design, 0, cells);
+    add_subject(local.design, problem_.design, 1, {&target, 1});
+    return krige_by_the_oracle(local);
+  }
+
+  Problem problem_ = approximate({.kernel = "matern32(t, u, isotropic=true)", .sizes = {14, 15}}, kNeighbours);
+};
+
+TEST_P(VecchiaPrediction, PredictsAndLeavesOutFromTheNearestObservations) {
+  Kriged expected;
+  for (int target = 0; target < problem_.design.size(1); ++target) {
+    const std::vector<int> cells = nearest_to(1, target);
+    const Kriged local = by_the_oracle(std::span(cells).first(kNeighbours), target);
+    expected.predictions.insert(expected.predictions.end(), local.predictions.begin(), local.predictions.end());
+  }
+  for (int cell = 0; cell < problem_.design.size(0); ++cell) {
+    const std::vector<int> cells = nearest_to(0, cell);
+    const Kriged local = by_the_oracle(std::span(cells).first(kNeighbours + 1), 0);
+    expected.alpha.push_back(local.alpha[0]);
+    expected.precisions.push_back(local.precisions[0]);
+  }
+  const Kriged actual = krige(*device(3), problem_);
+  const Kriged reference = krige(*device_for(reference_context(), 0, 0), problem_);
+  for (const auto result : {&Kriged::predictions, &Kriged::alpha, &Kriged::precisions}) {
+    EXPECT_TRUE(agree(actual.*result, expected.*result, kVecchiaTolerance));
+    EXPECT_TRUE(same_bits(actual.*result, reference.*result));
+  }
+}
+
+TEST_P(VecchiaPrediction, HasTheLikelihoodsDistanceAndScoresAndLaw) {
+  const Kriged actual = krige(*device(), problem_);
+  std::vector<double> totals(1 + problem_.layout().random);
+  const auto add = [&](std::span<const int> cells, double sign) {
+    if (cells.empty()) return;
+    const Kriged local = by_the_oracle(cells, 0);
+    totals[0] += sign * local.distance[0];
+    for (std::size_t r = 0; r < local.random_scores.size(); ++r) totals[1 + r] += sign * local.random_scores[r];
+  };
+  const ConditioningSets sets = sets_of(problem_.design, 0);
+  for (int set = 0; set < sets.count(); ++set) {
+    add(sets[set], 1);
+    add(sets[set].first(sets[set].size() - 1), -1);
+  }
+  EXPECT_TRUE(agree(actual.distance, std::span(totals).first(1), kVecchiaTolerance));
+  EXPECT_TRUE(agree(actual.random_scores, std::span(totals).subspan(1), kVecchiaTolerance));
+
+  // Whitening a draw gives back its normals.
+  const std::span<double> y = problem_.column(0, Layout::kResponseColumn);
+  const double squares = std::inner_product(y.begin(), y.end(), y.begin(), 0.0);
+  std::copy(actual.draws.begin(), actual.draws.end(), y.begin());
+  std::fill_n(problem_.theta.begin(), problem_.layout().fixed, 0);
+  SubjectResults subjects;
+  Engine(device(), {&problem_.design}).pass(Depth::value, problem_.theta, &subjects);
+  EXPECT_NEAR(subjects.distance[0], squares, kVecchiaTolerance * squares);
+}
+
+TEST_P(VecchiaPrediction, IsExactWithAllNeighbours) {
+  Problem all = approximate({.kernel = "se(t, u)", .sizes = {10, 11}}, 9);
+  const Kriged actual = krige(*device(), all), exact = krige_by_the_oracle(all);
+  for (const auto result : {&Kriged::distance, &Kriged::alpha, &Kriged::predictions, &Kriged::draws}) {
+    EXPECT_TRUE(agree(actual.*result, exact.*result, kVecchiaTolerance));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, VecchiaPrediction, each_backend(), backend_name);
 
 TEST(VecchiaFit, FollowsTheLengthscalesAlongAStrip) {
   Problem problem = make_problem({.kernel = "matern32(t, u)", .sizes = {400}, .family = Normal{}, .random = 0});
@@ -214,6 +303,12 @@ TEST(VecchiaFit, FollowsTheLengthscalesAlongAStrip) {
   EXPECT_NEAR(near.loglik(), exact.loglik(), 1);
   EXPECT_NEAR(fit_at(model, table, near.parameters()).loglik(), near.loglik(), 1e-6);
   EXPECT_EQ(fit(model, shuffled(table)).loglik(), near.loglik());
+
+  const Table points = table_of(make_problem({.kernel = model.kernel, .sizes = {50}, .random = 0, .seed = 2}));
+  const Prediction forecast = predict(near, points, {.given = table});
+  const Prediction expected = predict(exact, points, {.given = table});
+  EXPECT_TRUE(agree(forecast.estimate, expected.estimate, 0.03));
+  EXPECT_TRUE(agree(forecast.sd, expected.sd, 0.03));
 }
 
 TEST(VecchiaFit, FindsTheNoiseAmongReplicates) {

@@ -11,8 +11,8 @@
 #include "design/prepare.hpp"
 #include "design/units.hpp"
 #include "engine/engine.hpp"
-#include "engine/solver_choice.hpp"
 #include "engine/response.hpp"
+#include "engine/solver_choice.hpp"
 #include "fit/state.hpp"
 #include "tailgp/error.hpp"
 #include "tailgp/table.hpp"
@@ -141,6 +141,7 @@ Fit Likelihood::fit(const std::optional<Fit>& start, const ProgressCallback& pro
   state_->response.download();
   state_->response.require_fittable();
   renew_hashes(state_->prepared, state_->device->threads());
+  state_->engine.follow_lengthscales(0, {});  // as in a new engine, so that no fit depends on an earlier one
   return fit_resident(state_->prepared, state_->device, state_->engine, start, progress);
 }
 

@@ -30,7 +30,8 @@ class VecchiaSolver {
 
   VecchiaSolver(Device& device, const ResidentData& data) : device_(device), data_(data), designs_(data.designs()) {}
 
-  /// From now on, nearness in this design follows theta's lengthscales. Returns whether that changes its likelihood.
+  /// From now on, nearness in this design follows theta's lengthscales, or the inputs' ranges if theta is empty.
+  /// Returns whether that changes its likelihood.
   bool follow_lengthscales(int design, std::span<const double> theta);
 
   /// Writes the items' records.
