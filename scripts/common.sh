@@ -9,7 +9,7 @@ export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 BUILD_PACKAGES=(g++ cmake ninja-build libboost-dev libcli11-dev libeigen3-dev libfmt-dev libnanoflann-dev libopenblas-dev
   nlohmann-json3-dev)
 # shellcheck disable=SC2034
-TEST_PACKAGES=("${BUILD_PACKAGES[@]}" libgmock-dev libgtest-dev)
+TEST_PACKAGES=("${BUILD_PACKAGES[@]}" libbenchmark-dev libgmock-dev libgtest-dev)
 
 # Installs those of the named Debian or Ubuntu packages that are missing.
 install_missing() {

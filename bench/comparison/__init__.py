@@ -1,0 +1,1 @@
+"""Runs tailgp and its peers on the same data. docs/performance.md describes the method."""
