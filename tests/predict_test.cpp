@@ -461,6 +461,16 @@ TEST_P(Conditioned, ALargeSubjectAgreesOnEveryBackend) {
   EXPECT_TRUE(agree(everything(context()), everything(reference_context()), 1e-10));
 }
 
+TEST_P(Conditioned, ACohortBeyondTheMemoryLimitGivesTheSameBits) {
+  const Study study({.sizes = std::vector(500, 8)}, 2);
+  ContextOptions cramped = options();
+  cramped.memory_limit = 400'000;
+  const auto upper = [&](const Context& context) {
+    return predict(study.fit, study.points, {.given = study.data, .context = context}).upper;
+  };
+  EXPECT_TRUE(same_bits(upper(Context(cramped)), upper(reference_context())));
+}
+
 INSTANTIATE_TEST_SUITE_P(, Conditioned, each_backend(), backend_name);
 
 using PredictCommands = ProgramTest;
