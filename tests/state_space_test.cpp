@@ -18,7 +18,7 @@ namespace {
 constexpr const char* kTerms[] = {"matern12(t)", "matern32(t)", "matern52(t)"};
 constexpr const char* kMixture = "matern52(t) + matern12(t) + matern32(t)";
 
-Problem series(Recipe recipe) {
+Problem state_space_problem(Recipe recipe) {
   recipe.solver = Solver::state_space;
   return make_problem(recipe);
 }
@@ -56,8 +56,9 @@ class StateSpace : public BackendTest {
 TEST_P(StateSpace, EachKernelMatchesTheOracle) {
   for (const std::string kernel : {kTerms[0], kTerms[1], kTerms[2], kMixture, "matern(t, nu=1.5) + matern32(t)", ""}) {
     for (const int random : {0, 2}) {
-      expect_the_oracles_results(kernel + std::to_string(random),
-                                 series({.kernel = kernel, .sizes = {1, 2, 9, 10, 12, 13, 16, 30}, .random = random}));
+      expect_the_oracles_results(
+          kernel + std::to_string(random),
+          state_space_problem({.kernel = kernel, .sizes = {1, 2, 9, 10, 12, 13, 16, 30}, .random = random}));
     }
   }
 }
@@ -70,17 +71,17 @@ TEST_P(StateSpace, EachPartOfTheModelMatchesTheOracle) {
       {"common grid", {.sizes = std::vector(9, 6), .common_grid = true}},
       {"most states", {.kernel = kMixture, .sizes = {14}, .random = 7}},
   };
-  for (const auto& [name, recipe] : recipes) expect_the_oracles_results(name, series(recipe));
+  for (const auto& [name, recipe] : recipes) expect_the_oracles_results(name, state_space_problem(recipe));
   for (const int random : {0, 2}) {
     expect_the_oracles_results("REML" + std::to_string(random),
-                               series({.family = Normal{}, .random = random, .reml = true}),
+                               state_space_problem({.family = Normal{}, .random = random, .reml = true}),
                                std::array{Depth::value, Depth::least_squares, Depth::gradient});
   }
 }
 
 TEST_P(StateSpace, TiesAndGapsOfThirteenDecadesMatchTheOracle) {
   for (const std::string kernel : {kTerms[0], kTerms[1], kTerms[2], kMixture}) {
-    Problem problem = series({.kernel = kernel, .sizes = {20, 21, 22}, .random = 0});
+    Problem problem = state_space_problem({.kernel = kernel, .sizes = {20, 21, 22}, .random = 0});
     space_out(problem, {1e-9, 0, 1e-3, 0.3, 1e4, 1e-9, 1e-9, 0.6, 1e-6, 0, 0, 40, 0.5, 1.1, 300});
     expect_the_oracles_results("gaps, " + kernel, problem);
     for (const double gap : {1e-9, 1e4}) {
@@ -92,7 +93,7 @@ TEST_P(StateSpace, TiesAndGapsOfThirteenDecadesMatchTheOracle) {
 
 TEST_P(StateSpace, NoNoiseMatchesTheOracle) {
   for (const std::string kernel : {kTerms[0], kTerms[1], kTerms[2], kMixture}) {
-    Problem problem = series({.kernel = kernel, .sizes = {1, 18}, .random = kernel == kMixture ? 2 : 0});
+    Problem problem = state_space_problem({.kernel = kernel, .sizes = {1, 18}, .random = kernel == kMixture ? 2 : 0});
     problem.psi(problem.layout().noise_start()) = 0;
     space_out(problem, {0.2, 0.05, 2});
     expect_the_oracles_results("no noise, " + kernel, problem, kDepths, 1e-9);
@@ -101,7 +102,8 @@ TEST_P(StateSpace, NoNoiseMatchesTheOracle) {
 
 TEST_P(StateSpace, ANoiselessMatern12KeepsAllDigitsAtGapsThatCostCholeskyNine) {
   constexpr int kSize = 50;
-  Problem problem = series({.kernel = kTerms[0], .sizes = {kSize}, .family = Normal{}, .fixed = 0, .random = 0});
+  Problem problem =
+      state_space_problem({.kernel = kTerms[0], .sizes = {kSize}, .family = Normal{}, .fixed = 0, .random = 0});
   problem.theta = {1, 1, 0};
   constexpr double kGap = 0x1p-30;
   space_out(problem, {kGap});
@@ -118,11 +120,11 @@ TEST_P(StateSpace, ASeriesHasTheSameBitsOnEachBackendAndInAnyCompany) {
     std::vector<const Design*> designs;
     std::vector<Request> requests;
     for (const int size : ragged_sizes(37, 9, 16)) {
-      problems.push_back(series({.kernel = kernel,
-                                 .sizes = {size},
-                                 .random = kernel == kMixture ? 1 : 0,
-                                 .known_errors = true,
-                                 .seed = problems.size() + 1}));
+      problems.push_back(state_space_problem({.kernel = kernel,
+                                              .sizes = {size},
+                                              .random = kernel == kMixture ? 1 : 0,
+                                              .known_errors = true,
+                                              .seed = problems.size() + 1}));
     }
     for (const Problem& problem : problems) {
       requests.push_back({static_cast<int>(designs.size()), problem.theta});
@@ -142,7 +144,7 @@ TEST_P(StateSpace, ASeriesHasTheSameBitsOnEachBackendAndInAnyCompany) {
 }
 
 TEST_P(StateSpace, ABadTrialPointGivesNaNAndSparesTheOtherRequests) {
-  Problem problem = series({.sizes = {30}, .random = 0});
+  Problem problem = state_space_problem({.sizes = {30}, .random = 0});
   const int noise = problem.layout().noise_start(), lengthscale = 1;
   const auto with = [&](int position, double value) {
     Theta theta = problem.theta;
@@ -166,14 +168,13 @@ TEST_P(StateSpace, ABadTrialPointGivesNaNAndSparesTheOtherRequests) {
 TEST_P(StateSpace, PredictionsLeaveOneOutAndDrawsMatchTheOracleWithTheSameBitsOnEachBackend) {
   for (const std::string kernel : {kTerms[0], kTerms[1], kTerms[2], kMixture, ""}) {
     SCOPED_TRACE(kernel);
-    Problem problem = series({.kernel = kernel, .sizes = {17, 40}, .known_errors = true});
+    Problem problem = state_space_problem({.kernel = kernel, .sizes = {17, 40}, .known_errors = true});
     if (!kernel.empty()) {
       // Targets fall before, on, just beside and far beyond the observed times.
       space_out(problem, {0.5, 0, 1e-9, 0.25, 1e4, 0.125});
       problem.column(1, Layout::kInputColumn)[1] = problem.column(0, Layout::kInputColumn)[0];
       problem.column(1, Layout::kInputColumn)[2] = problem.column(0, Layout::kInputColumn)[2] + 1e-9;
     }
-    for (double& response : problem.column(1, Layout::kResponseColumn)) response = 0;
     const Kriged actual = krige(*device(), problem), expected = krige_by_the_oracle(problem);
     const Kriged reference = krige(*device_for(reference_context(), 0, 0), problem);
     for (const auto result : {&Kriged::distance, &Kriged::random_scores, &Kriged::alpha, &Kriged::precisions,
@@ -185,7 +186,7 @@ TEST_P(StateSpace, PredictionsLeaveOneOutAndDrawsMatchTheOracleWithTheSameBitsOn
 }
 
 TEST_P(StateSpace, RoomForOnlyOneSeriesGivesTheSameBits) {
-  const Problem problem = series({.sizes = std::vector(20, 400), .fixed = 1, .random = 0});
+  const Problem problem = state_space_problem({.sizes = std::vector(20, 400), .fixed = 1, .random = 0});
   ContextOptions capped = options();
   capped.threads = 1;
   capped.memory_limit =
@@ -199,7 +200,7 @@ INSTANTIATE_TEST_SUITE_P(, StateSpace, each_backend(), backend_name);
 
 TEST(StateSpaceChoice, ALongSeriesMatchesTheDenseSolver) {
   Recipe recipe{.kernel = "matern32(t) + matern12(t)", .sizes = {600}, .random = 1};
-  const Problem dense = make_problem(recipe), linear = series(recipe);
+  const Problem dense = make_problem(recipe), linear = state_space_problem(recipe);
   const auto device = device_for(Context(), 0, 0);
   for (const Depth depth : {Depth::curvature, Depth::information}) {
     EXPECT_TRUE(agree(Engine(device, {&linear.design}).pass(depth, linear.theta),
@@ -218,7 +219,8 @@ TEST(StateSpaceChoice, AutomaticTakesItForAllButShortCurvesAndOtherKernels) {
 }
 
 TEST(StateSpaceChoice, AFewLongSeriesOfferAGpuNothing) {
-  const Problem few = series({.sizes = {5000, 5000}}), many = series({.sizes = std::vector(100, 100)});
+  const Problem few = state_space_problem({.sizes = {5000, 5000}}),
+                many = state_space_problem({.sizes = std::vector(100, 100)});
   EXPECT_EQ(parallel_cost(few.design), 0);
   EXPECT_EQ(parallel_cost(many.design), pass_cost(many.design));
 }
@@ -233,7 +235,7 @@ TEST(StateSpaceChoice, ARefusalSaysWhyTheModelDoesNotQualify) {
       {"this model has 17", {.kernel = kMixture, .random = 8}},
   };
   for (const auto& [reason, recipe] : recipes) {
-    const Problem problem = series(recipe);
+    const Problem problem = state_space_problem(recipe);
     EXPECT_THAT(refusal([&] { solver_for(problem.design); }), testing::HasSubstr(reason));
   }
 }

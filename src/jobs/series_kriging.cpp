@@ -95,7 +95,7 @@ class Series : Workspace {
   TAILGP_PART void solve_residuals() const {
     const double* const beta = kriging_.set_of(item_);
     each(chain.cells, [&](int i) {
-      double residual = read(Layout::kResponseColumn, i);
+      double residual = is_observed(i) ? read(Layout::kResponseColumn, i) : 0;
       each(is_observed(i) ? layout_.fixed : 0,
            [&](int f) { residual = math::fma(read(layout_.fixed_column() + f, i), -beta[f], residual); });
       values[i] = residual;
