@@ -98,7 +98,7 @@ CASES = (
         (
             Peer("tuned PyTorch", "with_torch.whole_fit", "torch"),
             Peer("tuned JAX", "with_jax.whole_fit", "jax"),
-            Peer("GPBoost", "with_gpboost.whole_fit", "gpboost", has_gpu=False, simpler_model=MIXED, sample=5),
+            Peer("GPBoost", "with_gpboost.whole_fit", "gpboost", has_gpu=False, simpler_model=MIXED, sample=10),
             Peer("nlme", "with_nlme.whole_fit", "Rscript", has_gpu=False, simpler_model=MIXED, sample=20),
         ),
         checks.same_optimum,

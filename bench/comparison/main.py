@@ -43,21 +43,20 @@ def peer_row(case: Case, peer: Peer, task: Task, size: Size, ours: Result, full:
     gpu = task.gpu and peer.has_gpu
     sample = size if gpu or full else size.divided(peer.sample)
     scale = size.subjects / sample.subjects
-    theirs = replace(task, data=first_subjects(task.data, sample.subjects), model=peer.simpler_model or task.model)
-    if peer.simpler_model or sample != size:
-        ours, _ = run_apart(f"ours.{case.ours}", theirs)
-    result, peak = run_apart(peer.function, replace(theirs, gpu=gpu))
-
-    notes = [result.remark]
+    notes = [] if gpu == task.gpu else ["on the CPU"]
     if peer.simpler_model:
-        notes.append(f"{peer.simpler_model.description}, on which tailgp takes {report.duration(scale * ours.seconds)}")
+        task = replace(task, model=peer.simpler_model)
+        ours, _ = run_apart(f"ours.{case.ours}", task)
+        notes.append(f"{task.model.description}, on which tailgp takes {report.duration(ours.seconds)}")
     if sample != size:
+        task = replace(task, data=first_subjects(task.data, sample.subjects))
+        ours, _ = run_apart(f"ours.{case.ours}", task)
         notes.append(f"scaled from {sample.subjects:,} subjects")
-    if gpu != task.gpu:
-        notes.append("on the CPU")
+
+    result, peak = run_apart(peer.function, replace(task, gpu=gpu))
     agrees, numbers = case.check(np.asarray(ours.numbers), np.asarray(result.numbers))
     name = peer.name + (", simpler model" if peer.simpler_model else "")
-    return Row(name, scale * result.seconds, peak, notes, numbers, agrees)
+    return Row(name, scale * result.seconds, peak, [result.remark, *notes], numbers, agrees)
 
 
 def run_case(case: Case, work: str, size: Size, options: argparse.Namespace) -> tuple[list[Row], bool]:
