@@ -1,11 +1,12 @@
 """Runs clang-tidy on C++ sources: tidy.py BUILD_FOLDER SOURCE...
 
-Nearly all of clang-tidy's time goes to the system's headers, so sources with the same flags are joined and checked as
+Nearly all of clang-tidy's time goes to the system's headers, so the sources of a folder are joined and checked as
 one. A batch that fails, for a finding or because two files use one name, is halved until single files give the verdict.
 """
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -16,8 +17,15 @@ from functools import partial
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-BATCH = 8
+UNJOINABLE = {"jobs", "fuzz"}  # their sources reuse names
 Flags = tuple[str, ...]
+
+
+def sources_in(file: Path) -> list[Path]:
+    """A unity build compiles files that only include the real ones."""
+    if file.parent.name != "Unity":
+        return [file]
+    return [Path(name) for name in re.findall(r'#include "(.*)"', file.read_text())]
 
 
 def read_flags(build: Path) -> dict[Path, Flags]:
@@ -27,7 +35,8 @@ def read_flags(build: Path) -> dict[Path, Flags]:
         compiler, *words = shlex.split(entry["command"].replace("-isystem ", "-isystem"))
         if Path(compiler).name != "nvcc":
             kept = tuple(word for word in words if word.startswith(("-D", "-I", "-isystem", "-m", "-std")))
-            flags.setdefault(Path(entry["file"]).resolve(), kept)
+            for source in sources_in(Path(entry["file"])):
+                flags.setdefault(source.resolve(), kept)
     return flags
 
 
@@ -56,11 +65,12 @@ def check(scratch: Path, sources: list[Path], flags: Flags) -> bool:
 def main(build: Path, sources: list[Path]) -> bool:
     flags = read_flags(build)
     tests = next(flags[source] for source in flags if source.name.endswith("_test.cpp"))
-    groups: dict[Flags, list[Path]] = defaultdict(list)
+    groups: dict[tuple[Path, Flags], list[Path]] = defaultdict(list)
     for source in sources:
-        groups[flags.get(source, tests)].append(source)  # what this build leaves out gets the tests' wide include path
+        # What this build leaves out gets the tests' wide include path.
+        groups[source if source.parent.name in UNJOINABLE else source.parent, flags.get(source, tests)].append(source)
 
-    batches = [(group[i : i + BATCH], key) for key, group in groups.items() for i in range(0, len(group), BATCH)]
+    batches = sorted(((group, key) for (_, key), group in groups.items()), key=lambda batch: -len(batch[0]))
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         return all(list(pool.map(partial(check, build), *zip(*batches, strict=True))))
 

@@ -19,6 +19,9 @@ target_compile_options(tailgp_flags INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${host_
 # the names that a source keeps to itself must differ from those of its neighbours.
 function(group_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    target_compile_options(${target} PRIVATE -Wno-subobject-linkage)  # it takes an included source for a header
+  endif()
   get_target_property(sources ${target} SOURCES)
   foreach(source IN LISTS sources)
     cmake_path(ABSOLUTE_PATH source OUTPUT_VARIABLE folder)
