@@ -185,16 +185,21 @@ void require_independent(const Source& source, const char* role, const Columns& 
          name, listed(others), remedy);
 }
 
-void require_residuals(const Source& source, const Design& orthogonalised) {
+std::optional<std::string> lack_of_residuals(const Design& orthogonalised) {
   const Structure& structure = *orthogonalised.structure;
-  if (structure.model.noise > 0.0 || structure.layout.known_errors) return;
+  if (structure.model.noise > 0.0 || structure.layout.known_errors) return {};
   for (int output = 0; output < structure.layout.outputs; ++output) {
     if (!explains_response(orthogonalised, output)) continue;
-    refuse(source,
-           "the mean explains {0} exactly, to 14 digits, so no variance is left to estimate. Remove the term that "
-           "repeats {0}, or hold the noise at a positive value.",
-           structure.outputs[output]);
+    return fmt::format(
+        "the mean explains {0} exactly, to 14 digits, so no variance is left to estimate. Remove the term that "
+        "repeats {0}, or hold the noise at a positive value.",
+        structure.outputs[output]);
   }
+  return {};
+}
+
+void require_residuals(const Source& source, const Design& orthogonalised) {
+  if (const auto reason = lack_of_residuals(orthogonalised)) refuse(source, "{}", *reason);
 }
 
 std::vector<std::string> notes_on(const Specification& specification, const Source& source, Rows rows) {

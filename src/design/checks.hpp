@@ -23,7 +23,9 @@ void require_scales(const Source& source, const Columns& columns, const Matrix& 
 /// Throws, with the columns' names, if they are collinear. `role` is "mean" or "random".
 void require_independent(const Source& source, const char* role, const Columns& columns, const Matrix& triangle);
 
-/// Throws if the mean leaves no residual and the noise could shrink with it, so that the likelihood has no maximum.
+/// If the mean leaves no residual and the noise could shrink with it, the likelihood has no maximum. The first says so
+/// in words, and the second throws them.
+std::optional<std::string> lack_of_residuals(const Design& orthogonalised);
 void require_residuals(const Source& source, const Design& orthogonalised);
 
 std::vector<std::string> notes_on(const Specification& specification, const Source& source, Rows rows);

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "backend/resources.hpp"
+#include "design/checks.hpp"
 #include "model/limits.hpp"
 #include "tailgp/error.hpp"
 
@@ -57,6 +58,7 @@ void Response::require_fittable() const {
     throw InputError(fmt::format("The new response {} is constant to within {}, so there is nothing to fit.",
                                  design_.structure->outputs[output], limits::kSmallestScale));
   }
+  if (const auto reason = lack_of_residuals(design_)) throw InputError("With the new response, " + *reason);
 }
 
 std::int64_t Response::source_of(std::int64_t cell) const {

@@ -19,7 +19,7 @@ class Response {
   /// Brings the host's design up to date, after values that went from GPU to GPU.
   void download();
 
-  /// Throws InputError if, in the host's design, a value is not finite or an output hardly varies.
+  /// Throws InputError if, in the host's design, a value is not finite, or an output leaves nothing to estimate.
   void require_fittable() const;
 
  private:
