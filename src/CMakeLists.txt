@@ -69,4 +69,6 @@ else()
   add_library(tailgp::tailgp ALIAS tailgp)
 endif()
 
-add_subdirectory(program)
+if(NOT SKBUILD)  # a wheel holds no program, and so needs no CLI11
+  add_subdirectory(program)
+endif()
