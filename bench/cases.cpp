@@ -168,7 +168,11 @@ Cases vecchia() {
   return cases;
 }
 
-Cases interfaces() { return {{"interface/cpp", jobs::fit, {2'000, 10, 30}, curves(StudentT{})}}; }
+Cases interfaces() {
+  const Cohort cohort{2'000, 10, 30};
+  return {{"interface/cpp", jobs::fit, cohort, curves(StudentT{})},
+          {"interface/c", jobs::fit_from_c, cohort, curves(StudentT{}), "interface/cpp"}};
+}
 
 }  // namespace
 

@@ -41,7 +41,7 @@ MakeJob covariance, cholesky, weights, cusolver, dgemm;
 MakeJob pass;
 
 /// From a table in the host's memory to the result.
-MakeJob prepare, fit, fit_each, errors, diagnose, predict;
+MakeJob prepare, fit, fit_from_c, fit_each, errors, diagnose, predict;
 
 /// From a CSV file's text to numbers.
 MakeJob csv;

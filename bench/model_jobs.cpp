@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "job.hpp"
+#include "tailgp/tailgp.h"
 #include "tailgp/tailgp.hpp"
 
 namespace tailgp::bench {
@@ -79,6 +80,49 @@ struct WholeFit : ModelJob {
   std::vector<Estimate> estimates;
 };
 
+void check(tailgp_status status) {
+  if (status != TAILGP_OK) throw Error(tailgp_last_error());
+}
+
+/// The handle that a call of the C API makes.
+template <class Handle, class Create, class... Arguments>
+std::shared_ptr<Handle> made(void (*destroy)(Handle*), Create create, Arguments... arguments) {
+  Handle* handle = nullptr;
+  check(create(arguments..., &handle));
+  return {handle, destroy};
+}
+
+/// As WholeFit, from plain arrays through the C API.
+struct FitFromC : ModelJob {
+  using ModelJob::ModelJob;
+
+  void run() override {
+    const auto columns = made(tailgp_table_destroy, tailgp_table_create);
+    for (const Column& column : data.columns()) {
+      check(tailgp_table_view_doubles(columns.get(), column.name().c_str(), column.numbers().data(), column.size()));
+    }
+    const auto settings = made(tailgp_model_destroy, tailgp_model_create, model.mean.c_str());
+    const std::pair<const char*, std::string> texts[] = {{"subject", model.subject},
+                                                         {"random", model.random},
+                                                         {"kernel", model.kernel},
+                                                         {"family", std::string(name_of(model.family))},
+                                                         {"solver", std::string(name_of(model.solver))}};
+    for (const auto& [name, text] : texts) check(tailgp_model_set(settings.get(), name, text.c_str()));
+
+    const auto result =
+        made(tailgp_fit_destroy, tailgp_fit_create, settings.get(), columns.get(), nullptr, where.get());
+    check(tailgp_fit_loglik(result.get(), &loglik));
+    check(tailgp_fit_estimate(result.get(), 0, nullptr, nullptr, &error));
+  }
+  std::vector<double> numbers() const override { return {loglik, error}; }
+  std::string remark(double) const override { return fmt::format("log-likelihood {:.4f}", loglik); }
+
+  const char* backend = context.options().backend == Backend::cuda ? "cuda" : "cpu";
+  std::shared_ptr<tailgp_context> where =
+      made(tailgp_context_destroy, tailgp_context_create, backend, 0, 0, nullptr, 0);
+  double loglik = 0, error = 0;
+};
+
 struct EachFit : ModelJob {
   using ModelJob::ModelJob;
 
@@ -149,6 +193,7 @@ struct Csv : ModelJob {
 std::unique_ptr<Job> jobs::pass(const Problem& problem) { return std::make_unique<Pass>(problem); }
 std::unique_ptr<Job> jobs::prepare(const Problem& problem) { return std::make_unique<Prepare>(problem); }
 std::unique_ptr<Job> jobs::fit(const Problem& problem) { return std::make_unique<WholeFit>(problem); }
+std::unique_ptr<Job> jobs::fit_from_c(const Problem& problem) { return std::make_unique<FitFromC>(problem); }
 std::unique_ptr<Job> jobs::fit_each(const Problem& problem) { return std::make_unique<EachFit>(problem); }
 std::unique_ptr<Job> jobs::errors(const Problem& problem) { return std::make_unique<StandardErrors>(problem); }
 std::unique_ptr<Job> jobs::diagnose(const Problem& problem) { return std::make_unique<Diagnosis>(problem); }
