@@ -234,12 +234,12 @@ TEST_P(VecchiaPrediction, PredictsAndLeavesOutFromTheNearestObservations) {
   Kriged expected;
   for (int target = 0; target < problem_.design.size(1); ++target) {
     const std::vector<int> cells = nearest_to(1, target);
-    const Kriged local = by_the_oracle(std::span(cells).first(kNeighbours), target);
+    const Kriged local = by_the_oracle(std::span(cells).first(2 * kNeighbours), target);
     expected.predictions.insert(expected.predictions.end(), local.predictions.begin(), local.predictions.end());
   }
   for (int cell = 0; cell < problem_.design.size(0); ++cell) {
     const std::vector<int> cells = nearest_to(0, cell);
-    const Kriged local = by_the_oracle(std::span(cells).first(kNeighbours + 1), 0);
+    const Kriged local = by_the_oracle(std::span(cells).first(2 * kNeighbours + 1), 0);
     expected.alpha.push_back(local.alpha[0]);
     expected.precisions.push_back(local.precisions[0]);
   }
@@ -282,6 +282,14 @@ TEST_P(VecchiaPrediction, IsExactWithAllNeighbours) {
   Problem all = approximate({.kernel = "se(t, u)", .sizes = {10, 11}}, 9);
   const Kriged actual = krige(*device(), all), exact = krige_by_the_oracle(all);
   for (const auto result : {&Kriged::distance, &Kriged::alpha, &Kriged::predictions, &Kriged::draws}) {
+    EXPECT_TRUE(agree(actual.*result, exact.*result, kVecchiaTolerance));
+  }
+}
+
+TEST_P(VecchiaPrediction, IsExactWhenTheNearestAreAllThereAre) {
+  const Problem few = approximate({.kernel = "se(t, u)", .sizes = {10, 11}}, 6);
+  const Kriged actual = krige(*device(), few), exact = krige_by_the_oracle(few);
+  for (const auto result : {&Kriged::alpha, &Kriged::precisions, &Kriged::predictions}) {
     EXPECT_TRUE(agree(actual.*result, exact.*result, kVecchiaTolerance));
   }
 }

@@ -51,8 +51,9 @@ void write(Device& device, double* to, std::span<const double> values) {
 VecchiaKriging::VecchiaKriging(Device& device, const Structure& structure, std::size_t kept_bytes)
     : device_(device),
       model_(structure.model),
+      nearest_(std::min(2 * std::min(model_.neighbours, kLargestFused), kLargestFused - 1)),
       room_(kept_bytes),
-      local_(device, std::min(model_.neighbours, kLargestFused) + 1) {}
+      local_(device, nearest_ + 1) {}
 
 std::span<const KrigingCase> VecchiaKriging::exact_among(std::span<const KrigingCase> cases) {
   exact_cases_.assign(cases.begin(), cases.end());
@@ -111,9 +112,9 @@ void VecchiaKriging::record_cells(const Kriging& kriging, const KrigingCase& one
   std::vector<double> alpha(residuals.size());
   std::vector<double> precisions(residuals.size());
   const auto members = [&](int cell, std::vector<int>& cells) {
-    list_nearest(*field.index, points[cell], model_.neighbours + 1, one.item.size, cells);
+    list_nearest(*field.index, points[cell], nearest_ + 1, one.item.size, cells);
     std::erase(cells, cell);
-    cells.resize(model_.neighbours);
+    cells.resize(std::min(nearest_, one.item.size - 1));
     cells.push_back(cell);
   };
   local_.each_precision_column(kriging, one, members, [&](auto cells, auto column) {
@@ -128,7 +129,7 @@ void VecchiaKriging::record_targets(const Kriging& kriging, const KrigingCase& o
   if (!field.index) field.index = std::make_unique<PointIndex>(scattered_points(field.frame, one.observed));
   const Points targets = field.frame.points_of(*one.targets.design, one.targets.index);
   local_.predict(kriging, one, [&](int target, std::vector<int>& cells) {
-    list_nearest(*field.index, targets[target], model_.neighbours, one.item.size, cells);
+    list_nearest(*field.index, targets[target], nearest_, one.item.size, cells);
   });
 }
 

@@ -37,6 +37,8 @@ class VecchiaKriging final : public KrigingSolver {
 
   Device& device_;
   const Model& model_;
+  /// Twice the likelihood's: there is only one pass to pay for, and no far cells come early to tell the wider level.
+  int nearest_;
   std::size_t room_;  ///< for more kept fields
   DenseKriging exact_{device_, 0};
   LocalKriging local_;
