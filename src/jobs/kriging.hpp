@@ -12,7 +12,7 @@ namespace tailgp {
 /// A subject's observed cells and its target cells. Both are blocks as in Layout, sorted by their first input.
 struct KrigingItem {
   const double* data;
-  const double* targets;  ///< their response is 0
+  const double* targets;  ///< their response may hold anything, so a solver must not use it
   int size;
   int target_count;
   int set;                    ///< which parameter set
