@@ -5,6 +5,7 @@
 #include <limits>
 #include <numbers>
 
+#include "engine/solver_choice.hpp"
 #include "family/family.hpp"
 #include "math/random.hpp"
 #include "search/ladder.hpp"
@@ -16,7 +17,8 @@ using Kind = Space::Kind;
 
 /// The noise on a rung, as shares of the difference between neighbours.
 constexpr double kNoiseLevels[] = {0.6, 0.03};
-/// Single curves of these sizes have few and broad optima, and come by the thousand. Shorter ones cost next to nothing.
+/// Single curves of these sizes have few and broad optima, and come by the thousand. Shorter ones, and those that a
+/// linear solver takes, cost too little to economise on.
 constexpr std::int64_t kFewestCurveCells = 25;
 constexpr std::int64_t kMostCurveCells = 128;
 /// Above this many operations a pass, the search economises.
@@ -125,7 +127,8 @@ Effort effort_for(const Space& space, const Design& design) {
                                        [](const Space::Axis& axis) { return axis.kind == Kind::positive; }));
   const bool curve =
       design.subjects() == 1 && design.layout().inputs <= 1 && design.layout().outputs == 1 && dials <= 1;
-  if (curve && kFewestCurveCells <= design.cells() && design.cells() <= kMostCurveCells) {
+  if (curve && kFewestCurveCells <= design.cells() && design.cells() <= kMostCurveCells &&
+      solver_for(design) == Solver::dense) {
     return {.rung_ratio = 2.7, .noise_levels = 1, .scattered = 0, .climbs = 3, .frugal = true, .rounds = 2};
   }
   const bool costly = pass_cost(design) > kCostlyPass;
