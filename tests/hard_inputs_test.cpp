@@ -6,12 +6,14 @@
 #include <unistd.h>
 
 #include <cmath>
+#include <future>
 
 #include "support/program.hpp"
 #include "support/refusal.hpp"
 #include "support/studies.hpp"
 #include "tailgp/csv.hpp"
-#include "tailgp/each.hpp"
+#include "tailgp/diagnose.hpp"
+#include "tailgp/predict.hpp"
 
 namespace tailgp {
 namespace {
@@ -24,19 +26,19 @@ using ::testing::Value;
 
 /// A line for each i below `count`.
 template <class Line>
-std::string lines(int count, Line line) {
+std::string lines_up_to(int count, Line line) {
   std::string text;
   for (int i = 0; i < count; ++i) text += line(i) + '\n';
   return text;
 }
 
 /// A smooth signal, with a jumble for its noise.
-double signal(int i) { return std::sin(i / 4.0) + std::sin(1e3 * i * i) / 3; }
+double wiggle(int i) { return std::sin(i / 4.0) + std::sin(1e3 * i * i) / 3; }
 
 /// The columns t and y; `level`, of 1,900 values; and `group`, which is "small" in the first 30 rows and then "large".
-std::string series(int rows) {
-  return "t,y,level,group\n" + lines(rows, [](int i) {
-           return fmt::format("{},{:.3f},{},{}", i, signal(i), i % 1900, i < 30 ? "small" : "large");
+std::string wavy_csv(int rows) {
+  return "t,y,level,group\n" + lines_up_to(rows, [](int i) {
+           return fmt::format("{},{:.3f},{},{}", i, wiggle(i), i % 1900, i < 30 ? "small" : "large");
          });
 }
 
@@ -55,10 +57,10 @@ TEST(HardInputs, AMeanThatExplainsTheResponseExactlyIsRefused) {
 }
 
 TEST(HardInputs, AGroupTooLargeForMemoryFailsAlone) {
-  const Table table = parse_csv(series(3000));
+  const Table table = parse_csv(wavy_csv(3000));
   const Model model{.mean = "y ~ 1", .kernel = "se(t)"};
   const GroupFits fits = fit_each(model, table, "group", {.context = Context({.memory_limit = 32 << 20})});
-  EXPECT_EQ(fits.fit(0).loglik(), fit(model, parse_csv(series(30))).loglik());
+  EXPECT_EQ(fits.fit(0).loglik(), fit(model, parse_csv(wavy_csv(30))).loglik());
   EXPECT_EQ(fits.status(1), Status::failed);
   EXPECT_THAT(fits.message(1), HasSubstr("2970 observations needs 136.1 MiB"));
 }
@@ -77,7 +79,7 @@ TEST(HardInputs, ACancelledFitClaimsNothingAboutTheTails) {
 TEST(HardInputs, AFitAfterForkHasTheSameBits) {
   // The cohort wakes the library's threads, and the long series those of OpenBLAS.
   const Context context({.backend = Backend::cpu, .threads = 2});
-  const Table cohort = growth_study(600, 2), curve = parse_csv(series(520));
+  const Table cohort = growth_study(600, 2), curve = parse_csv(wavy_csv(520));
   const auto logliks = [&] {
     const Model smooth{.mean = "y ~ 0", .kernel = "se(t, lengthscale=5, variance=1)"};
     return std::pair(fit({.mean = "y ~ t", .subject = "id", .random = "1"}, cohort, {.context = context}).loglik(),
@@ -94,12 +96,31 @@ TEST(HardInputs, AFitAfterForkHasTheSameBits) {
   EXPECT_EQ(status, 0);
 }
 
+TEST(HardInputs, ThreadsMayShareAFitAContextAndAPredictor) {
+  const Context context({.threads = 2});
+  const Table table = growth_study(300, 5, 4);
+  const Model model{.mean = "y ~ t", .subject = "id", .kernel = "se(t)", .family = StudentT{}};
+  const Fit shared = fit(model, table, {.context = context});
+  const Predictor predictor(shared, {.given = table, .context = context});
+  const auto work = [&] {
+    return std::tuple(shared.to_json(), predictor.predict(table).upper,
+                      predict(shared, table, {.given = table, .context = context}).sd,
+                      diagnose(shared, table, {.context = context})["weight"].text(7),
+                      fit(model, table, {.context = context, .start = shared}).loglik());
+  };
+  std::future<decltype(work())> others[3];
+  for (auto& other : others) other = std::async(std::launch::async, work);
+  const auto own = work();
+  for (auto& other : others) EXPECT_TRUE(other.get() == own);
+}
+
 using HardFiles = ProgramTest;
 
 TEST_F(HardFiles, ACurveGetsOneFitAloneAsManyCopiesAndBesideABrokenOne) {
   const auto copies = [](int count) {
-    return "curve,t,y\n" +
-           lines(12 * count, [=](int i) { return fmt::format("c{},{},{}", i % count, i / count, signal(i / count)); });
+    return "curve,t,y\n" + lines_up_to(12 * count, [=](int i) {
+             return fmt::format("c{},{},{}", i % count, i / count, wiggle(i / count));
+           });
   };
   write("one.csv", copies(1));
   write("many.csv", copies(500) + "broken,1,2\nbroken,2,<0.1\nbroken,3,1\n");
@@ -124,6 +145,22 @@ TEST_F(HardFiles, GapsAreCountedAndAnInfinityIsPlaced) {
   EXPECT_THAT(run("tailgp fit gaps.csv --noise 0" + model).err, HasSubstr("line 2 and gaps.csv, line 3"));
 }
 
+TEST_F(HardFiles, PredictionRefusesANewLevelAndADamagedModelByName) {
+  write("data.csv", wavy_csv(60));
+  write("new.csv", "t,group\n1,small\n2,medium\n");
+  ASSERT_EQ(run("tailgp fit data.csv --mean 'y ~ group' --kernel 'se(t)' --out model.json").status, 0);
+  write("cut.json", read("model.json").substr(0, 400));
+  const std::pair<const char*, const char*> cases[] = {{"model.json new.csv --given data.csv", "\"medium\""},
+                                                       {"cut.json data.csv --given data.csv", "cut.json"},
+                                                       {"model.json data.csv --given new.csv", "\"y\""}};
+  for (const auto& [arguments, cause] : cases) {
+    const Outcome outcome = run(fmt::format("tailgp predict {}", arguments));
+    EXPECT_EQ(outcome.status, 2) << arguments;
+    EXPECT_THAT(outcome.err, HasSubstr(cause));
+    EXPECT_EQ(outcome.out, "");
+  }
+}
+
 /// Runs the program with little address space. `timeout` turns a hang into a failure.
 class UnderAMemoryCap : public ProgramTest {
  protected:
@@ -137,9 +174,9 @@ class UnderAMemoryCap : public ProgramTest {
 };
 
 TEST_F(UnderAMemoryCap, WhatIsTooLargeIsRefusedWithItsSizeAndAWayOut) {
-  write("long.csv", series(100'000));
+  write("long.csv", wavy_csv(100'000));
   const auto many = [](int count, const char* format) {
-    return lines(count, [=](int i) { return fmt::format(fmt::runtime(format), i); });
+    return lines_up_to(count, [=](int i) { return fmt::format(fmt::runtime(format), i); });
   };
   const std::pair<std::string, const char*> cases[] = {
       {"'y ~ 1' --kernel 'se(t)'", "needs 149.1 GiB"},
@@ -159,8 +196,19 @@ TEST_F(UnderAMemoryCap, WhatIsTooLargeIsRefusedWithItsSizeAndAWayOut) {
   }
 }
 
+TEST_F(UnderAMemoryCap, TwoHundredThousandPointsArePredicted) {
+  write("data.csv", wavy_csv(100));
+  write("new.csv", "t\n" + lines_up_to(200'000, [](int i) { return std::to_string(i % 100); }));
+  ASSERT_EQ(run("tailgp fit data.csv --mean 'y ~ 1' --kernel 'se(t)' --out model.json").status, 0);
+  const Outcome outcome = capped(300, "predict model.json new.csv --given data.csv --backend cpu --threads 2");
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  const Table table = parse_csv(outcome.out);
+  ASSERT_EQ(table.rows(), 200'000);
+  EXPECT_EQ(table["sd"].text(199'999), table["sd"].text(99));
+}
+
 TEST_F(UnderAMemoryCap, OpenBlasWorksOrIsRefusedButNeverHangs) {
-  write("curve.csv", series(520));
+  write("curve.csv", wavy_csv(520));
   const std::string fit = "fit curve.csv --backend cpu --mean 'y ~ 0' --kernel 'se(t, lengthscale=5, variance=1)'";
   EXPECT_THAT(capped(180, fit + " --threads 2").err, HasSubstr("ulimit -v"));
   EXPECT_EQ(capped(180, "fit curve.csv --backend cpu --threads 2 --mean 'y ~ t'").status, 0);

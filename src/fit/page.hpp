@@ -1,29 +1,26 @@
 #pragma once
 
 #include <string>
-#include <string_view>
+#include <utility>
 #include <vector>
 
 namespace tailgp {
 
-/// Plain text for a terminal. Control characters, which names from a file may hold, become spaces.
-class Page {
- public:
+/// A part of a page, in plain text. Any of its contents may be empty.
+struct Section {
   using Row = std::vector<std::string>;
 
-  /// After an empty line, unless it comes first.
-  void heading(std::string_view text);
-  /// Wrapped and indented. `lead` starts its first line.
-  void paragraph(std::string_view text, std::string_view lead = "");
-  /// The first column is set to the left and the others to the right. Rows may be short.
-  void table(const std::vector<Row>& rows);
+  std::string heading{};
+  std::vector<std::pair<std::string, std::string>> facts{};  ///< each a short label and its text
+  std::vector<Row> table{};           ///< the header first; the first column names the rows; rows may be short
+  std::vector<std::string> points{};  ///< sentences
 
-  std::string text() && { return std::move(text_); }
-
- private:
-  void line(std::string text);
-
-  std::string text_;
+  void fact(std::string label, std::string text) {
+    if (!text.empty()) facts.emplace_back(std::move(label), std::move(text));
+  }
 };
+
+/// For a terminal. Control characters, which names from a file may hold, become spaces.
+std::string as_text(const std::vector<Section>& page);
 
 }  // namespace tailgp

@@ -1,10 +1,11 @@
+#include "fit/summary.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "family/distributions.hpp"
-#include "fit/page.hpp"
 #include "fit/state.hpp"
 #include "inference/estimates.hpp"
 #include "tailgp/identifiability.hpp"
@@ -20,45 +21,32 @@ std::string number(double x, double se = 0) {
   return fmt::format("{:.{}g}", x, std::max({4, digits, whole}));
 }
 
-std::string probability(double p) {
-  if (std::isnan(p)) return "";
-  return p < 1e-16 ? "<1e-16" : fmt::format("{:.2g}", p);
-}
-
-std::string counted(std::int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-void write_header(Page& page, const Fit& fit) {
+void write_header(std::vector<Section>& page, const Fit& fit) {
   const Model& model = fit.model();
   const std::string method = model.reml ? "REML" : "maximum likelihood";
-  page.heading(fit.status() == Status::given
-                   ? fmt::format("Family {}, at given parameters", name_of(model.family))
-                   : fmt::format("Family {}, by {}: {}{}", name_of(model.family), method,
-                                 fit.converged() ? "" : "NOT CONVERGED, ", name_of(fit.status())));
-  page.paragraph(model.mean, "mean     ");
-  page.paragraph(model.kernel, "kernel   ");
-  page.paragraph(model.random, "random   ");
-  page.paragraph(model.error_sd, "error sd ");
+  Section& section = page.emplace_back();
+  section.heading = fit.status() == Status::given
+                        ? fmt::format("Family {}, at given parameters", name_of(model.family))
+                        : fmt::format("Family {}, by {}: {}{}", name_of(model.family), method,
+                                      fit.converged() ? "" : "NOT CONVERGED, ", name_of(fit.status()));
+  state_model(section, model);
   if (fit.observations() > 0) {
-    page.paragraph(
-        fmt::format("{} of {}{}", counted(fit.observations(), "observation"), counted(fit.subjects(), "subject"),
-                    model.subject.empty() ? "" : " (" + model.subject + ")"),
-        "data     ");
+    section.fact("data", fmt::format("{} of {}{}", counted(fit.observations(), "observation"),
+                                     counted(fit.subjects(), "subject"),
+                                     model.subject.empty() ? "" : " (" + model.subject + ")"));
   }
   if (std::isfinite(fit.loglik())) {
-    page.paragraph(fmt::format("{:.3f}   AIC {:.2f}   BIC {:.2f}   {}", fit.loglik(), fit.aic(), fit.bic(),
-                               counted(fit.degrees_of_freedom(), "parameter")),
-                   "loglik   ");
+    section.fact("loglik", fmt::format("{:.3f}   AIC {:.2f}   BIC {:.2f}   {}", fit.loglik(), fit.aic(), fit.bic(),
+                                       counted(fit.degrees_of_freedom(), "parameter")));
   }
   if (fit.passes() > 0) {
-    page.paragraph(fmt::format("{} solver on {}; passes: {:.0f}", name_of(fit.solver()), fit.backend(), fit.passes()),
-                   "work     ");
+    section.fact("work",
+                 fmt::format("{} solver on {}; passes: {:.0f}", name_of(fit.solver()), fit.backend(), fit.passes()));
   }
 }
 
-std::vector<Page::Row> rows_of(const std::vector<Estimate>& estimates, double level) {
-  std::vector<Page::Row> rows{
+std::vector<Section::Row> rows_of(const std::vector<Estimate>& estimates, double level) {
+  std::vector<Section::Row> rows{
       {"", "estimate", "std. error", fmt::format("{:g}%", 50 * (1 - level)), fmt::format("{:g}%", 50 * (1 + level))}};
   for (const Estimate& e : estimates) {
     if (e.standing == Standing::estimated) {
@@ -70,19 +58,20 @@ std::vector<Page::Row> rows_of(const std::vector<Estimate>& estimates, double le
   return rows;
 }
 
-void write_mean(Page& page, const Uncertainty& uncertainty, const InferenceOptions& options) {
+void write_mean(std::vector<Section>& page, const Uncertainty& uncertainty, const InferenceOptions& options) {
   const std::vector<Estimate> fixed = fixed_estimates(uncertainty);
   if (fixed.empty()) return;
-  std::vector<Page::Row> rows = rows_of(fixed, options.level);
+  std::vector<Section::Row> rows = rows_of(fixed, options.level);
   rows.front().insert(rows.front().end(), {"z", "p"});
   for (std::size_t i = 0; i < fixed.size(); ++i) {
     if (fixed[i].standing != Standing::estimated) continue;
     const double z = fixed[i].estimate / fixed[i].se;
     rows[i + 1].insert(rows[i + 1].end(), {fmt::format("{:.2f}", z), probability(chi_squared_tail(z * z, 1))});
   }
-  page.heading(options.errors == Errors::expected ? "Mean"
-                                                  : fmt::format("Mean, with {} errors", name_of(options.errors)));
-  page.table(rows);
+  page.push_back({.heading = options.errors == Errors::expected
+                                 ? "Mean"
+                                 : fmt::format("Mean, with {} errors", name_of(options.errors)),
+                  .table = rows});
 
   rows = {{"", "df", "chi-squared", "p"}};
   for (const TermTest& test : wald_tests(uncertainty)) {
@@ -91,40 +80,55 @@ void write_mean(Page& page, const Uncertainty& uncertainty, const InferenceOptio
                     std::isnan(test.statistic) ? std::string(name_of(Standing::undetermined)) : number(test.statistic),
                     probability(test.p_value)});
   }
-  if (rows.size() == 1) return;
-  page.heading("Joint Wald tests");
-  page.table(rows);
+  if (rows.size() > 1) page.push_back({.heading = "Joint Wald tests", .table = rows});
 }
 
-void write_identifiability(Page& page, const Identifiability& report, double level) {
-  page.heading(fmt::format("Identifiability: smoothness nu = {}", report.smoothness));
+void write_identifiability(std::vector<Section>& page, const Identifiability& report, double level) {
+  Section& section = page.emplace_back();
+  section.heading = fmt::format("Identifiability: smoothness nu = {}", report.smoothness);
   std::vector<Estimate> numbers = report.shares;
   numbers.insert(numbers.end(), report.microergodic.begin(), report.microergodic.end());
-  if (!numbers.empty()) page.table(rows_of(numbers, level));
+  if (!numbers.empty()) section.table = rows_of(numbers, level);
   if (!report.microergodic.empty()) {
-    page.paragraph(
-        "m, the microergodic parameter, sums variance (sqrt(2 nu) / lengthscale)^(2 nu) over the roughest terms.",
-        "- ");
+    section.points.emplace_back(
+        "m, the microergodic parameter, sums variance (sqrt(2 nu) / lengthscale)^(2 nu) over the roughest terms.");
   }
-  for (const std::string& sentence : report.verdict) page.paragraph(sentence, "- ");
+  section.points.insert(section.points.end(), report.verdict.begin(), report.verdict.end());
 }
 
 }  // namespace
 
-std::string Fit::summary(const InferenceOptions& options) const {
-  Page page;
-  write_header(page, *this);
-  if (state_->has_estimates()) {
-    const Uncertainty uncertainty(*state_, options);
-    write_mean(page, uncertainty, options);
-    page.heading(state_->layout().shapes > 0 ? "Scale matrix and tails" : "Covariance");
-    page.table(rows_of(covariance_estimates(uncertainty), options.level));
-    if (const auto report = identifiability(*this, options)) write_identifiability(page, *report, options.level);
-  }
-  const std::vector<std::string> sentences = notes(options.errors);
-  if (!sentences.empty()) page.heading("Notes");
-  for (const std::string& sentence : sentences) page.paragraph(sentence, "- ");
-  return std::move(page).text();
+std::string probability(double p) {
+  if (std::isnan(p)) return "";
+  return p < 1e-16 ? "<1e-16" : fmt::format("{:.2g}", p);
 }
+
+std::string counted(std::int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+void state_model(Section& section, const Model& model) {
+  section.fact("mean", model.mean);
+  section.fact("kernel", model.kernel);
+  section.fact("random", model.random);
+  section.fact("error sd", model.error_sd);
+}
+
+std::vector<Section> summary_of(const Fit& fit, const InferenceOptions& options) {
+  std::vector<Section> page;
+  write_header(page, fit);
+  if (const FitState& state = fit.state(); state.has_estimates()) {
+    const Uncertainty uncertainty(state, options);
+    write_mean(page, uncertainty, options);
+    page.push_back({.heading = state.layout().shapes > 0 ? "Scale matrix and tails" : "Covariance",
+                    .table = rows_of(covariance_estimates(uncertainty), options.level)});
+    if (const auto report = identifiability(fit, options)) write_identifiability(page, *report, options.level);
+  }
+  if (auto notes = fit.notes(options.errors); !notes.empty())
+    page.push_back({.heading = "Notes", .points = std::move(notes)});
+  return page;
+}
+
+std::string Fit::summary(const InferenceOptions& options) const { return as_text(summary_of(*this, options)); }
 
 }  // namespace tailgp

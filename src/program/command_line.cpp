@@ -208,6 +208,17 @@ void add_coefficients(CLI::App& app, Exit& status) {
   add_errors_option(parser, command.options.inference.errors);
 }
 
+void add_report(CLI::App& app, Exit& status) {
+  auto [parser, command] = add_command<ReportCommand>(app, status, "report", "Show a fit in pictures, on one HTML page",
+                                                      "  tailgp report model.json visits.csv --out report.html");
+  parser.add_option("--out", command.out, "The page, which shows data and subjects' names")
+      ->required()
+      ->type_name("REPORT.html");
+  add_level_option(parser, command.inference.level);
+  add_errors_option(parser, command.inference.errors);
+  add_model_and_data(parser, command, "DATA.csv", "One row for each observation; - is standard input");
+}
+
 void add_compare(CLI::App& app, Exit& status) {
   auto [parser, command] = add_command<CompareCommand>(
       app, status, "compare", "Rank fits by AIC and BIC, and test nested means", "  tailgp compare normal.json t.json");
@@ -262,6 +273,7 @@ Exit run_command_line(int count, const char* const* arguments) {
   add_simulate(app, status);
   add_effects(app, status);
   add_coefficients(app, status);
+  add_report(app, status);
   add_compare(app, status);
   add_info(app, status);
   refuse_empty_values(app);

@@ -59,6 +59,11 @@ struct CoefficientsCommand {
   CoefficientOptions options;
 };
 
+struct ReportCommand : ModelAndData {
+  std::string out;
+  InferenceOptions inference;
+};
+
 struct CompareCommand {
   std::vector<std::string> models;
 };
@@ -71,6 +76,7 @@ Exit run(const DiagnoseCommand& command);
 Exit run(const SimulateCommand& command);
 Exit run(const EffectsCommand& command);
 Exit run(const CoefficientsCommand& command);
+Exit run(const ReportCommand& command);
 Exit run(const CompareCommand& command);
 Exit run(const InfoCommand& command);
 

@@ -1,4 +1,4 @@
-// The commands that apply a model file and print a table.
+// The commands that apply a model file.
 
 #include <algorithm>
 #include <cmath>
@@ -7,6 +7,8 @@
 #include "program/commands.hpp"
 #include "program/console.hpp"
 #include "program/setup.hpp"
+#include "store/file.hpp"
+#include "tailgp/report.hpp"
 #include "tailgp/simulate.hpp"
 
 namespace tailgp::program {
@@ -74,6 +76,13 @@ Exit run(const EffectsCommand& command) {
 
 Exit run(const CoefficientsCommand& command) {
   write_csv(functional_coefficients(load_fit(command.model), command.options), std::cout);
+  return Exit::success;
+}
+
+Exit run(const ReportCommand& command) {
+  check_output_path(command.out, {command.model, command.data});
+  const Inputs inputs(command);
+  write_atomically(command.out, report(inputs.model, inputs.table, {command.inference, inputs.context}));
   return Exit::success;
 }
 

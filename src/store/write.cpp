@@ -10,6 +10,7 @@
 #include "inference/estimates.hpp"
 #include "store/fields.hpp"
 #include "store/file.hpp"
+#include "store/utf8.hpp"
 #include "tailgp/identifiability.hpp"
 
 namespace tailgp {
@@ -150,24 +151,24 @@ void add_estimates(OrderedJson& json, const Fit& fit, const InferenceOptions& op
 
 OrderedJson reported(const Fit& fit, const InferenceOptions& options) {
   OrderedJson json{{"loglik", fit.loglik()},
-            {"status", name_of(fit.status())},
-            {"passes", fit.passes()},
-            {"backend", fit.backend()},
-            {"solver", name_of(fit.solver())},
-            {"approximate", fit.solver() == Solver::vecchia},
-            {"observations", fit.observations()},
-            {"subjects", fit.subjects()},
-            {"rows_left_out", fit.state().data.rows_left_out},
-            {"parameters", fit.degrees_of_freedom()},
-            {"aic", fit.aic()},
-            {"bic", fit.bic()},
-            {"errors", name_of(options.errors)},
-            {"level", options.level},
-            {"fixed", OrderedJson::array()},
-            {"terms", OrderedJson::array()},
-            {"kernel", OrderedJson::array()},
-            {"noise_variance", nullptr},
-            {"family", stored(fit.model().family)}};
+                   {"status", name_of(fit.status())},
+                   {"passes", fit.passes()},
+                   {"backend", fit.backend()},
+                   {"solver", name_of(fit.solver())},
+                   {"approximate", fit.solver() == Solver::vecchia},
+                   {"observations", fit.observations()},
+                   {"subjects", fit.subjects()},
+                   {"rows_left_out", fit.state().data.rows_left_out},
+                   {"parameters", fit.degrees_of_freedom()},
+                   {"aic", fit.aic()},
+                   {"bic", fit.bic()},
+                   {"errors", name_of(options.errors)},
+                   {"level", options.level},
+                   {"fixed", OrderedJson::array()},
+                   {"terms", OrderedJson::array()},
+                   {"kernel", OrderedJson::array()},
+                   {"noise_variance", nullptr},
+                   {"family", stored(fit.model().family)}};
   if (fit.state().has_estimates()) add_estimates(json, fit, options);
   json["notes"] = fit.notes(options.errors);
   json["model"] = stored(fit.model());
@@ -175,6 +176,8 @@ OrderedJson reported(const Fit& fit, const InferenceOptions& options) {
 }
 
 }  // namespace
+
+std::string as_utf8(std::string_view text) { return OrderedJson::parse(text_of(text, -1)).get<std::string>(); }
 
 std::string Fit::to_json(const InferenceOptions& options) const { return text_of(reported(*this, options), 2); }
 

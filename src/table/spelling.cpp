@@ -63,9 +63,13 @@ std::string nearest_name(std::string_view name, std::span<const std::string> can
   return std::string(nearest);
 }
 
+std::size_t width_of(std::string_view text) {
+  return text.size() - std::count_if(text.begin(), text.end(), continues_character);
+}
+
 std::string excerpt(std::string_view text) {
   std::size_t size = std::min(text.size(), longest_shown);
-  while (size < text.size() && size > 0 && (text[size] & 0xc0) == 0x80) --size;  // not within a UTF-8 sequence
+  while (size < text.size() && size > 0 && continues_character(text[size])) --size;
   std::string result = "\"";
   for (const char letter : text.substr(0, size)) result += static_cast<unsigned char>(letter) < ' ' ? ' ' : letter;
   return result + (size < text.size() ? "...\"" : "\"");

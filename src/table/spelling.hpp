@@ -8,6 +8,12 @@ namespace tailgp {
 
 inline bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
+/// True of each byte of a UTF-8 character but its first.
+inline bool continues_character(char byte) { return (byte & 0xc0) == 0x80; }
+
+/// In characters of UTF-8, not bytes.
+std::size_t width_of(std::string_view text);
+
 /// Without white space, no-break spaces included, at either end.
 std::string_view trimmed(std::string_view text);
 
