@@ -2,6 +2,7 @@
 
 #include "binding.hpp"
 #include "model/settings.hpp"
+#include "tailgp/report.hpp"
 #include "tailgp/tailgp.hpp"
 
 namespace tailgp::python {
@@ -35,8 +36,8 @@ void bind_context(nb::module_& module) {
           [](Context* self, std::string_view backend, int threads, int device, std::uintptr_t stream,
              std::size_t memory_limit) {
             // NOLINTNEXTLINE(performance-no-int-to-ptr): Python's GPU libraries give a stream as a number
-            new (self)
-                Context({backend_named(backend), threads, device, reinterpret_cast<void*>(stream), memory_limit});
+            auto* const handle = reinterpret_cast<void*>(stream);
+            new (self) Context({backend_named(backend), threads, device, handle, memory_limit});
           },
           "backend"_a = "auto", nb::kw_only(), "threads"_a = 0, "device"_a = 0, "stream"_a = 0, "memory_limit"_a = 0);
   nb::class_<BackendInfo>(module, "BackendInfo")
@@ -222,6 +223,17 @@ void bind_prediction(nb::module_& module) {
       "model"_a, "design"_a, "given"_a.none(), "seed"_a, "context"_a, WithoutGil());
 }
 
+void bind_report(nb::module_& module) {
+  nb::class_<Figure>(module, "Figure")
+      .def_ro("name", &Figure::name)
+      .def_ro("title", &Figure::title)
+      .def_ro("caption", &Figure::caption)
+      .def_ro("svg", &Figure::svg);
+  nb::class_<ReportOptions>(module, "ReportOptions").def(nb::init<InferenceOptions, Context>());
+  module.def("figures", figures, WithoutGil());
+  module.def("report", report, WithoutGil());
+}
+
 }  // namespace
 }  // namespace tailgp::python
 
@@ -236,4 +248,5 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_fitting(module);
   bind_likelihood(module);
   bind_prediction(module);
+  bind_report(module);
 }

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Generic, Literal, TypeAlias, TypedDict, TypeVar, Unpack
 
 import tailgp._core as core
+from tailgp._figures import Figures
 from tailgp._frames import Frame, Frames, frames_like, table_of
 
 Errors: TypeAlias = Literal["expected", "outer-product", "sandwich"]
@@ -85,6 +86,20 @@ class Fitted(Generic[Native]):
         result, notes = core.simulate(self._native, table, observed, seed, context or core.Context())
         tell(notes)
         return frames_like(design).extended(design, table, result)
+
+    def plot(
+        self, data: Frame, *, errors: Errors = "expected", level: float = 0.95, context: core.Context | None = None
+    ) -> Figures:
+        """The figures of the report, by name. All of them, or any one, will show in a notebook."""
+        options = core.ReportOptions(core.InferenceOptions(errors, level), context or core.Context())
+        return Figures(core.figures(self._native, table_of(data), options))
+
+    def report(
+        self, data: Frame, *, errors: Errors = "expected", level: float = 0.95, context: core.Context | None = None
+    ) -> str:
+        """One HTML page with the figures and the estimates. It shows data and subjects' names."""
+        options = core.ReportOptions(core.InferenceOptions(errors, level), context or core.Context())
+        return core.report(self._native, table_of(data), options)
 
     def save(self, path: Path) -> None:
         """Writes a model file, which `tailgp.load` and the program read."""

@@ -4,6 +4,7 @@ import signal
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
@@ -66,6 +67,13 @@ def test_compare_tests_nested_means(visits, model, fit):
     small = tailgp.fit(visits, **{**model, "mean": "log_bili ~ years"})
     table = tailgp.compare({"small": small, "full": fit}).set_index("model")
     assert table.p_value["full"] == pytest.approx(stats.chi2.sf(2 * (fit.loglik - small.loglik), 1))
+
+
+def test_figures_show_in_a_notebook(visits, fit):
+    figures = fit.plot(visits)
+    assert ElementTree.fromstring(figures["curves"]._repr_svg_()).tag.endswith("svg")
+    assert figures._repr_html_().count("<figure>") == len(figures) > 3
+    assert "<svg" in fit.report(visits)
 
 
 def test_misuse_is_refused_with_the_cause(visits):

@@ -67,7 +67,7 @@ std::span<T> array(T* values, std::size_t count, const char* argument) {
 
 /// Stores a new handle, which holds what `make` returns.
 template <class Handle, class Make>
-tailgp_status create(Handle** handle, const Make& make) noexcept {
+tailgp_status create(Handle** handle, const Make& make) {
   return guarded([&] {
     *required(handle, "the place for the new handle") = nullptr;
     *handle = new Handle(make());
