@@ -4,6 +4,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
                 OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_package(nanobind CONFIG REQUIRED)
 
+set(CMAKE_UNITY_BUILD OFF)  # it would reach the sources of nanobind too
 set(package ${CMAKE_CURRENT_BINARY_DIR}/tailgp)
 nanobind_add_module(tailgp_core NB_SUPPRESS_WARNINGS src/module.cpp src/tables.cpp)
 set_target_properties(tailgp_core PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package}
