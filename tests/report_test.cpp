@@ -96,6 +96,16 @@ TEST(Plot, TicksAreRoundAndDistinctAtAnyScale) {
   }
 }
 
+TEST(Plot, JulianDatesCountFromARoundOrigin) {
+  plot::Axis axis = plot::axis_for("jd", {2459012.3, 2459047.9});
+  EXPECT_EQ(axis.label, "jd − 2459000");
+  axis.include(plot::Values{2459012.3, 2459047.9});
+  const plot::Tick first = plot::Ruler(axis, 0, 1).ticks(5).front();
+  EXPECT_EQ(first.value, 2459020);
+  EXPECT_EQ(first.label, "20");
+  EXPECT_EQ(plot::axis_for("year", {2020, 2021}).label, "year");
+}
+
 TEST(Report, DrawsTheLeastSquaresLineAndTheKernelsFormula) {
   const Table table = parse_csv("x,y\n1,2\n2,4\n3,5\n4,4\n5,5\n");
   const auto mean = read_line(figure_named(figures(fit({.mean = "y ~ x"}, table), table), "mean").svg);
@@ -159,7 +169,7 @@ TEST(Report, ShowsTheMostOutlyingSubjectFirstWithItsNameAsText) {
   const Fit result = fit({.mean = "y ~ `</svg>`", .subject = "<b>", .random = "1", .family = StudentT{4}}, table);
   const std::string curves = figure_named(figures(result, table), "curves").svg;
   EXPECT_TRUE(is_well_formed(curves));
-  EXPECT_THAT(curves.substr(curves.find("font-weight"), 60), HasSubstr(">&lt;script&gt;&amp; \uFFFD "));
+  EXPECT_THAT(curves.substr(curves.find("font-weight"), 60), HasSubstr(">&lt;script&gt;&amp; \uFFFD<"));
   const std::string page = report(result, table);
   EXPECT_THAT(page, Not(AnyOf(HasSubstr("<script"), HasSubstr("<b>"), HasSubstr("`</svg>"), HasSubstr("\xff"),
                               HasSubstr("href"), HasSubstr("src="))));

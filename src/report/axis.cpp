@@ -131,8 +131,18 @@ void Axis::include(std::span<const double> values) {
   }
 }
 
+Axis axis_for(std::string label, Extent extent) {
+  constexpr double kLongLabels = 1e5;
+  if (!(extent.least >= kLongLabels && extent.width() > 0 && extent.width() < extent.least / 100))
+    return {std::move(label)};
+  const double step = std::pow(10, std::max(0.0, std::ceil(std::log10(extent.width()))));
+  const double origin = std::floor(extent.least / step) * step;
+  return {.label = fmt::format("{} − {:.14g}", label, origin), .origin = origin};
+}
+
 Ruler::Ruler(const Axis& axis, double start, double end)
     : scale_(axis.scale),
+      origin_(axis.origin),
       start_(start),
       end_(end),
       shown_{transformed(axis.extent.least), transformed(axis.extent.most)} {
@@ -144,7 +154,7 @@ Ruler::Ruler(const Axis& axis, double start, double end)
   shown_ = {shown_.least - margin, shown_.most + margin};
 }
 
-double Ruler::transformed(double value) const { return scale_ == Scale::log ? std::log10(value) : value; }
+double Ruler::transformed(double value) const { return scale_ == Scale::log ? std::log10(value) : value - origin_; }
 
 double Ruler::operator()(double value) const {
   return start_ + (transformed(value) - shown_.least) / shown_.width() * (end_ - start_);
@@ -152,7 +162,10 @@ double Ruler::operator()(double value) const {
 
 std::vector<Tick> Ruler::ticks(int count) const {
   if (scale_ == Scale::log) return log_ticks(shown_, count);
-  return scale_ == Scale::dates ? date_ticks(shown_, count) : linear_ticks(shown_, count);
+  if (scale_ == Scale::dates) return date_ticks(shown_, count);
+  std::vector<Tick> ticks = linear_ticks(shown_, count);
+  for (Tick& tick : ticks) tick.value += origin_;
+  return ticks;
 }
 
 }  // namespace tailgp::plot

@@ -35,9 +35,14 @@ struct Axis {
   Scale scale = Scale::linear;
   Extent extent{};     ///< grows to hold the marks
   bool fixed = false;  ///< the extent stays as given, with no margin, and marks beyond it are cut off
+  double origin = 0;   ///< the ticks of a linear axis count from here
 
   void include(std::span<const double> values);
 };
+
+/// A linear axis for values within `extent`. If they share many digits, as Julian dates do, it counts from a round
+/// origin, which its label names.
+Axis axis_for(std::string label, Extent extent);
 
 struct Tick {
   double value;
@@ -59,7 +64,7 @@ class Ruler {
   double transformed(double value) const;
 
   Scale scale_;
-  double start_, end_;
+  double origin_, start_, end_;
   Extent shown_;  ///< transformed
 };
 

@@ -7,14 +7,15 @@
 
 #include "fit/summary.hpp"
 #include "report/figures.hpp"
-#include "report/markup.hpp"
+#include "table/spelling.hpp"
 
 namespace tailgp::reporting {
 namespace {
 
 /// Of more subjects than there are panels, so many are the most outlying, and the others stand for the rest.
 constexpr std::size_t kOutlying = 8;
-constexpr std::size_t kTitleWidth = 16;
+/// A longer one leaves no room in a title for its p-value.
+constexpr std::size_t kShortName = 10;
 
 struct Curve {
   std::string title;
@@ -38,9 +39,9 @@ std::vector<Curve> subjects_curves(const Scene& scene) {
   for (const std::size_t rank : ranks_shown(scene.subjects.size())) {
     const Subject& subject = scene.subjects[rank];
     const std::string p = probability(subject.p_value);
-    curves.push_back(
-        {fmt::format("{}  (p {}{})", shortened(subject.name, kTitleWidth), p.starts_with('<') ? "" : "= ", p),
-         scene.rows_of(subject.name), subject.outlier});
+    std::string title = subject.name;
+    if (width_of(title) <= kShortName) title += fmt::format(" (p {}{})", p.starts_with('<') ? "" : "= ", p);
+    curves.push_back({title, scene.rows_of(subject.name), subject.outlier});
   }
   return curves;
 }
@@ -68,7 +69,7 @@ std::vector<Curve> groups_curves(const Scene& scene, const GroupFits& fits) {
   std::vector<Curve> curves;
   for (const std::size_t rank : ranks_shown(worst.size())) {
     const std::int64_t at = worst[rank].row;
-    Curve& curve = curves.emplace_back(Curve{shortened(name(worst[rank]), kTitleWidth), {}});
+    Curve& curve = curves.emplace_back(Curve{name(worst[rank]), {}});
     if (&subjects != &groups) curve.title += ", " + subjects.names[subjects.codes[at]];
     std::copy_if(scene.used.begin(), scene.used.end(), std::back_inserter(curve.rows), [&](std::int64_t row) {
       return groups.codes[row] == groups.codes[at] && subjects.codes[row] == subjects.codes[at];
@@ -121,6 +122,7 @@ std::string caption_of(const Scene& scene, const std::vector<Curve>& curves) {
 void add_curves(const Scene& scene, Figures& figures) {
   const Specification& specification = scene.specification;
   if (scene.is_field() || (scene.subjects.size() == 1 && specification.kernel.terms.empty())) return;
+  if (scene.subjects.size() == scene.used.size()) return;  // each has a single row
   const std::vector<Curve> curves =
       scene.fit != nullptr ? subjects_curves(scene) : groups_curves(scene, std::get<GroupFits>(scene.model));
   RowList given;

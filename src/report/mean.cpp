@@ -94,10 +94,9 @@ plot::Panel coefficient_panel(const Scene& scene, const Table& curve) {
     return Values(numbers.begin(), numbers.end());
   };
   const std::string variable = curve["variable"].text(0);
-  const bool dates = std::any_of(scene.covariates.begin(), scene.covariates.end(), [&](const Covariate& covariate) {
-    return covariate.name == variable && covariate.dates;
-  });
-  plot::Panel panel({variable, dates ? plot::Scale::dates : plot::Scale::linear}, {"coefficient"},
+  const auto column = std::find_if(scene.covariates.begin(), scene.covariates.end(),
+                                   [&](const Covariate& covariate) { return covariate.name == variable; });
+  plot::Panel panel(column != scene.covariates.end() ? column->axis() : plot::Axis{variable}, {"coefficient"},
                     curve["coefficient"].text(0));
   panel.band(values("at"), values("lower"), values("upper"), {.colour = plot::colour(0)});
   if (!panel.title.ends_with("(Intercept)")) panel.rule(0);

@@ -97,7 +97,8 @@ Values Covariate::at(const RowList& rows) const {
 }
 
 plot::Axis Covariate::axis() const {
-  return {name.empty() ? "row" : name, dates ? plot::Scale::dates : plot::Scale::linear};
+  if (dates) return {name, plot::Scale::dates};
+  return plot::axis_for(name.empty() ? "row" : name, plot::extent_of(numbers));
 }
 
 Column Covariate::column(Values values) const {

@@ -13,7 +13,7 @@ namespace tailgp::plot {
 namespace {
 
 // In pixels. A letter's width is a generous mean, since the font is the reader's.
-constexpr double kLetter = 6.8, kLine = 19, kGap = 14, kColourBar = 22;
+constexpr double kLetter = 7.4, kLine = 19, kGap = 14, kColourBar = 22;
 
 struct Box {
   double left, top, width, height;
@@ -85,8 +85,7 @@ std::string draw_panel(const Panel& panel, const Box& box, bool x_label, double 
     text += text_at(-box.height / 2, -y_label_at, "middle", fitted(panel.y.label, box.height + 2 * kLine),
                     " transform='rotate(-90)'");
   }
-  if (!panel.title.empty())
-    text += text_at(0, -6, "start", fitted(panel.title, box.width + kGap), " font-weight='600'");
+  if (!panel.title.empty()) text += text_at(0, -6, "start", fitted(panel.title, box.width), " font-weight='600'");
   if (has_image(panel)) text += draw_colour_bar(panel.z, box);
   // The inner svg element cuts off what lies beyond the axes.
   return fmt::format(
