@@ -103,7 +103,7 @@ std::pair<Table, Values> path_of(const Scene& scene, const RowList& rows, int st
 }
 
 std::string caption_of(const Scene& scene, const std::vector<Curve>& curves) {
-  const std::string marks = fmt::format(
+  std::string marks = fmt::format(
       "The fitted curve given the observations, with its pointwise {} band, beside the mean. The band leaves out the "
       "noise, so observations may lie outside it.",
       scene.level());
