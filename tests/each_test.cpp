@@ -69,6 +69,12 @@ TEST(Each, AllGroupsMayFail) {
   EXPECT_THAT(fits.table()["status"].labels().names, ::testing::ElementsAre("failed"));
 }
 
+TEST(Each, RefusesAtOnceAShapeThatNoGroupCouldDetermine) {
+  Model model = kCurve;
+  model.family = StudentT{};
+  EXPECT_THROW(fit_each(model, curves(2), "id"), InputError);
+}
+
 TEST(Each, SurvivesAModelFile) {
   const GroupFits fits = fit_each(kCurve, with_a_broken_curve(), "id");
   const auto loaded = std::get<GroupFits>(deserialize_model(fits.serialize()));

@@ -70,6 +70,14 @@ TEST(Identifiability, SeveralOutputsDetermineTheirCorrelationAndTheProductWithA)
   EXPECT_NEAR(correlation.estimate, 0.2, 3 * correlation.se);
 }
 
+TEST(Identifiability, ASingularAIsOnTheBoundaryAndNotInterpretable) {
+  const Table table = path_study(40, 10, 5, exponential, 0.5, 2, 1);
+  const Fit fitted = fit({.mean = "cbind(y, y2) ~ 0", .subject = "id", .kernel = "matern12(x)", .noise = 1}, table);
+  const Identifiability report = identifiability(fitted).value();
+  ASSERT_EQ(named(report.microergodic, "A.cor[y2, y]").standing, Standing::boundary);
+  EXPECT_THAT(report.not_interpretable, Contains("A[y2, y2]"));
+}
+
 TEST(Identifiability, TheErrorOfMWithoutNoiseIsThatOfAVariance) {
   // Ying (1991): sqrt(n) (m_hat / m - 1) tends to N(0, 2).
   const auto report =

@@ -255,6 +255,17 @@ TEST(Compare, RefusesLikelihoodsOnDifferentScales) {
   EXPECT_EQ(compare({reml, fit(with_mean(restricted, "y ~ arm + t"), table)}).rows(), 2U);
 }
 
+TEST(Compare, TestsAVaryingCoefficientAgainstAStraightOne) {
+  const Table table = growth_study(30, 11);
+  const Fit straight = fit(with_mean(kGrowth, "y ~ arm * t"), table);
+  const auto test_of = [&](const char* mean) {
+    const Table ranking = compare({straight, fit(with_mean(kGrowth, mean), table)});
+    return ranking["lr_df"].numbers()[ranking["model"].text(0) == "2" ? 0 : 1];
+  };
+  EXPECT_EQ(test_of("y ~ bs(t, 4) * arm"), 6);
+  EXPECT_TRUE(std::isnan(test_of("y ~ bs(t, 4) + arm")));
+}
+
 TEST(Compare, TestsOnlyMeansThatAreNested) {
   const Table table = growth_study(30, 11);
   Model intercepts = with_mean(kGrowth, "y ~ 1");

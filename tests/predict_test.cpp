@@ -252,7 +252,7 @@ TEST(Predict, AGroupGetsWhatItsOwnFitGives) {
     EXPECT_TRUE(same_bits(std::span(all.upper).subspan(21, 30), one.upper));
     EXPECT_TRUE(std::isnan(all.estimate[0]) && mentions(all.notes, "no fit for the group of 1 row"));
   }
-  EXPECT_EQ(numbers(diagnose(fits, data), "distance")[1], numbers(diagnose(fits.fit(2), own), "distance")[0]);
+  EXPECT_EQ(numbers(diagnose(fits, data), "distance")[2], numbers(diagnose(fits.fit(2), own), "distance")[0]);
   EXPECT_EQ(present(numbers(simulate(fits, data).table, "y_2")).size(), 90);
 }
 
@@ -268,6 +268,8 @@ TEST(Predict, AFunctionalCoefficientIsTheChangeInTheMean) {
   const Numbers& s = mean.sd;
   EXPECT_TRUE(agree(numbers(curves, "sd"), Numbers{s[0], s[1], std::hypot(s[0], s[2]), std::hypot(s[1], s[3])}, 1e-9));
   EXPECT_EQ(functional_coefficients(fitted).rows(), 202);
+  EXPECT_TRUE(functional_coefficients(fitted).notes.empty());
+  EXPECT_TRUE(mentions(functional_coefficients(fitted, {.at = {-100}}).notes, "straight line"));
 }
 
 TEST(Predict, AMixturesRoughestTermPredictsAsWellOnADenseDesign) {
@@ -342,6 +344,21 @@ TEST(Diagnose, HolmsTestStepsDown) {
   EXPECT_NEAR(numbers(cauchy, "p_value")[0], 1 - 2 * std::atan(2.3) / M_PI, 1e-14);
   EXPECT_EQ(numbers(cauchy, "p_bulk"), numbers(table, "p_bulk"));
   EXPECT_EQ(numbers(cauchy, "outlier"), Numbers(4, 0));
+}
+
+TEST(Diagnose, KeepsEverySubjectAndSaysWhatItLeftOut) {
+  const Model model{.mean = "y ~ 0", .subject = "id", .kernel = "se(t)", .noise = 0};
+  const Fit fitted =
+      known(model, parse_csv("id,t,y\na,0,1\na,1,2\n"), {.kernel = {{1, {{"se", {"t"}, {1}}}}}, .noise_variance = {0}});
+  const Table data = parse_csv("id,t,y\nlate,1,NA\nnone,NA,1\ntied,0,1\ntied,1e-12,2\nlate,0,3\n,0,1\n");
+  const NotedTable table = diagnose(fitted, data);
+  EXPECT_EQ(table["id"].labels().names, (std::vector<std::string>{"late", "none", "tied"}));
+  EXPECT_EQ(numbers(table, "n"), (Numbers{1, 0, 2}));
+  EXPECT_EQ(present(numbers(table, "distance")), Numbers{9});
+  EXPECT_EQ(numbers(table, "outlier"), (Numbers{1, 0, 0}));
+  EXPECT_TRUE(mentions(table.notes, "no result for 3 rows"));
+  EXPECT_TRUE(mentions(table.notes, "singular for 1 subject (\"tied\")"));
+  EXPECT_EQ(diagnose(fitted, data, {.by = DiagnoseBy::observation}).notes, table.notes);
 }
 
 TEST(Diagnose, RandomEffectsMatchNlmeOnOrthodont) {

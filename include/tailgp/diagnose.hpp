@@ -1,14 +1,14 @@
 #pragma once
 
 #include "tailgp/each.hpp"
-#include "tailgp/table.hpp"
+#include "tailgp/noted_table.hpp"
 
 namespace tailgp {
 
 enum class DiagnoseBy {
   /// A row for each subject, in order of first appearance. Its name is followed by:
   ///
-  ///     n         its observations
+  ///     n         its observations; 0, with no other result, if none of its rows can be used
   ///     distance  d = e' Sigma^-1 e
   ///     weight    E[r | y], by which it counts in a fit
   ///     p_value   of d, under the fitted family
@@ -31,6 +31,6 @@ struct DiagnoseOptions {
 };
 
 /// How well a Fit or a GroupFits describes these rows, which need not be those that it was fitted to.
-TAILGP_API Table diagnose(const SavedModel& model, const Table& table, const DiagnoseOptions& options = {});
+TAILGP_API NotedTable diagnose(const SavedModel& model, const Table& table, const DiagnoseOptions& options = {});
 
 }  // namespace tailgp

@@ -16,7 +16,7 @@
 #include <vector>
 
 #include "tailgp/each.hpp"
-#include "tailgp/table.hpp"
+#include "tailgp/noted_table.hpp"
 
 namespace tailgp {
 
@@ -93,7 +93,7 @@ class TAILGP_API Predictor {
 };
 
 /// A row for each subject, in order of first appearance: its name, and the expected value of each random effect.
-TAILGP_API Table random_effects(const SavedModel& model, const Table& table, const Context& context = {});
+TAILGP_API NotedTable random_effects(const SavedModel& model, const Table& table, const Context& context = {});
 
 struct CoefficientOptions {
   std::vector<double> at{};  ///< by default, 101 even steps over the range of each spline
@@ -103,7 +103,7 @@ struct CoefficientOptions {
 /// The coefficients that vary along a spline, with pointwise bands. In `y ~ dose * bs(t, 6)` they are the intercept and
 /// the slope in dose, as functions of t. The columns are `coefficient`, `variable`, `at`, `estimate`, `sd`, `lower` and
 /// `upper`. Throws if the mean has no spline.
-TAILGP_API Table functional_coefficients(const Fit& fit, const CoefficientOptions& options = {});
+TAILGP_API NotedTable functional_coefficients(const Fit& fit, const CoefficientOptions& options = {});
 
 /// Mean squared errors of predicting each row of a design from its subject's other rows, when the fitted mixture of
 /// Matern terms is the truth. They are exact expectations under the normal law, and read no response.

@@ -100,7 +100,7 @@ tailgp_status tailgp_fit_estimate(const tailgp_fit* fit, size_t index, const cha
 tailgp_status tailgp_predict(const tailgp_fit* fit, const tailgp_table* points, const tailgp_table* given,
                              const char* target, const char* uncertainty, double level, const tailgp_context* context,
                              tailgp_table** result);
-/* What a reader should know of a prediction, a sentence to a line, valid as long as the table; "" for other tables. */
+/* What a reader should know of a prediction or a diagnosis, a sentence to a line, valid as long as the table. */
 tailgp_status tailgp_table_notes(const tailgp_table* table, const char** text);
 
 /* `by` is "subject" (or NULL) or "observation". The columns are those of the command `tailgp diagnose`. */

@@ -210,7 +210,8 @@ void bind_prediction(nb::module_& module) {
   module.def(
       "diagnose",
       [](const SavedModel& model, const Table& table, std::string_view by, const Context& context) {
-        return diagnose(model, table, {diagnosis_named(by), context});
+        const NotedTable result = diagnose(model, table, {diagnosis_named(by), context});
+        return std::tuple<Table, std::vector<std::string>>(result, result.notes);
       },
       WithoutGil());
   module.def(

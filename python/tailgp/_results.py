@@ -71,11 +71,12 @@ class Fitted(Generic[Native]):
     ) -> Frame:
         """Each subject's distance, weight and outlier test, or each observation's leave-one-out residual."""
         frames, table = frames_like(data), table_of(data)
-        result = core.diagnose(self._native, table, by, context or core.Context())
+        result, notes = core.diagnose(self._native, table, by, context or core.Context())
+        tell(notes)
         if by == "observation":
             return frames.extended(data, table, result)
         names = [self._native.column] if isinstance(self._native, core.GroupFits) else []
-        names += [self._native.subject] if self._native.subject else []
+        names += [self._native.subject] if self._native.subject not in ("", *names) else []
         return frames.frame(result, frames.keys(data, table, names, result))
 
     def simulate(

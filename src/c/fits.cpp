@@ -21,6 +21,12 @@ tailgp_status keep_text(const tailgp_fit* fit, detail::Lazy<std::string> tailgp_
   return answer(text, [&] { return (required(fit, "the fit")->*kept).get(write).c_str(); });
 }
 
+std::string as_lines(const std::vector<std::string>& notes) {
+  std::string lines;
+  for (const std::string& note : notes) lines += note + '\n';
+  return lines;
+}
+
 }  // namespace
 
 tailgp_status tailgp_fit_create(const tailgp_model* model, const tailgp_table* table, const tailgp_fit* start,
@@ -80,8 +86,7 @@ tailgp_status tailgp_predict(const tailgp_fit* fit, const tailgp_table* points, 
     if (target != nullptr) options.target = target_named(target);
     if (uncertainty != nullptr) options.uncertainty = uncertainty_named(uncertainty);
     Prediction prediction = predict(fit_of(fit), table_of(points), options);
-    std::string notes;
-    for (const std::string& note : prediction.notes) notes += note + '\n';
+    std::string notes = as_lines(prediction.notes);
     return tailgp_table{std::move(prediction).table(), std::move(notes)};
   });
 }
@@ -90,6 +95,7 @@ tailgp_status tailgp_diagnose(const tailgp_fit* fit, const tailgp_table* table, 
                               const tailgp_context* context, tailgp_table** result) {
   return create(result, [&] {
     const DiagnoseBy chosen = by != nullptr ? diagnosis_named(by) : DiagnoseBy::subject;
-    return tailgp_table{diagnose(fit_of(fit), table_of(table), {chosen, context_of(context)})};
+    const NotedTable diagnosis = diagnose(fit_of(fit), table_of(table), {chosen, context_of(context)});
+    return tailgp_table{diagnosis, as_lines(diagnosis.notes)};
   });
 }

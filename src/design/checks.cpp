@@ -11,6 +11,7 @@
 #include "design/bases.hpp"
 #include "design/orthogonalise.hpp"
 #include "design/wording.hpp"
+#include "family/family.hpp"
 #include "model/limits.hpp"
 #include "table/spelling.hpp"
 #include "tailgp/error.hpp"
@@ -126,13 +127,17 @@ void require_estimable(const Source& source, Rows rows, const Encoded& grouped, 
   for (std::size_t j = 0; j < source.inputs.size(); ++j) {
     require_spread(source, structure.kernel.inputs[j], range_of(source.inputs[j], source, rows));
   }
-  if (grouped.design.subjects() > 1) return;
-  for (const Slot& slot : std::span(structure.slots).subspan(structure.layout.shape_start())) {
-    if (slot.held) continue;
-    refuse(source,
-           "one subject is a single draw of the latent scale, so it cannot determine the {} family's {}. Give {} "
-           "a value, or name the column that tells subjects apart.",
-           name_of(structure.model.family), slot.name, slot.name);
+  if (grouped.design.subjects() <= 1) require_given_shapes(structure.model.family, source.table.source());
+}
+
+void require_given_shapes(const Family& family, std::string_view place) {
+  const auto held = held_shapes(family);
+  for (std::size_t j = 0; j < traits_of(family).shapes.size(); ++j) {
+    if (held[j]) continue;
+    throw InputError(fmt::format(
+        "{0}: one subject is a single draw of the latent scale, so it cannot determine the {1} family's {2}. Give {2} "
+        "a value, or name the column that tells subjects apart.",
+        place, name_of(family), traits_of(family).shapes[j].name));
   }
 }
 
@@ -204,6 +209,9 @@ void require_residuals(const Source& source, const Design& orthogonalised) {
 
 std::vector<std::string> notes_on(const Specification& specification, const Source& source, Rows rows) {
   std::vector<std::string> notes;
+  if (!specification.model.random.empty() && specification.model.subject.empty()) {
+    notes.emplace_back("No subject column is named, so all rows are one subject, with one draw of the random effects.");
+  }
   for (const std::string& name : source.dates) {
     notes.push_back(fmt::format("\"{}\" holds dates, and counts in days since 1970-01-01.", name));
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "design/source.hpp"
@@ -13,6 +14,9 @@ void require_rows(const Source& source, Rows rows, const Origin& origin);
 
 /// Throws if there are too few rows or subjects, or if a response or factor does not vary.
 void require_estimable(const Source& source, Rows rows, const Encoded& grouped, const Encoding& encoding);
+
+/// Throws unless all the family's shapes are held, as they must be for one subject.
+void require_given_shapes(const Family& family, std::string_view place);
 
 /// Throws if two of a subject's sorted cells are bound to be equal, which makes its covariance singular.
 void require_distinct_cells(const Source& source, const Encoded& sorted);

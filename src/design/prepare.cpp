@@ -134,6 +134,7 @@ std::vector<Group> prepare_each(const Model& model, const Table& table, const st
   if (labels.names.empty()) {
     throw InputError(fmt::format("{}: there are no rows with a value in column \"{}\".", table.source(), column));
   }
+  if (model.subject.empty() || model.subject == column) require_given_shapes(model.family, table.source());
   const RowsByCode rows_of(labels);
 
   // A cell that cannot be read spoils its column. Each group then reads its own rows, so that only one of them fails.

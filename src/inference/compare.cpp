@@ -22,26 +22,33 @@ bool has_column(const FitState& state, std::uint64_t hash) {
   return std::find(hashes.begin(), hashes.end(), hash) != hashes.end();
 }
 
-/// A spline's main effect, with the constant that always comes with it, spans the straight line in its argument.
-bool has_spline_of(const Structure& structure, const std::string& argument) {
-  const Formula& mean = structure.mean;
+/// Whether a term of `large` is this product of `small`'s variables with a spline in place of a number. With the
+/// constant that always comes with it, a spline spans the straight line in its argument.
+bool is_bent_in(const FitState& large, const FitState& small, std::span<const Columns::Function> product) {
+  const Formula& mean = large.structure->mean;
   return std::any_of(mean.terms.begin(), mean.terms.end(), [&](const Formula::Term& term) {
-    const Variable& variable = mean.variables[term.front()];
-    return term.size() == 1 && variable.kind == Variable::Kind::spline && variable.argument.text == argument;
+    int bent = 0;
+    const auto is_in_term = [&](Columns::Function function) {
+      const Variable& own = small.structure->mean.variables[function.variable];
+      const Basis& basis = small.encoding.fixed.bases[function.variable];
+      return std::any_of(term.begin(), term.end(), [&](int v) {
+        if (mean.variables[v].argument.text != own.argument.text) return false;
+        if (large.encoding.fixed.bases[v] == basis) return true;
+        if (basis != Basis{} || mean.variables[v].kind != Variable::Kind::spline) return false;
+        ++bent;
+        return true;
+      });
+    };
+    return term.size() == product.size() && std::all_of(product.begin(), product.end(), is_in_term) && bent == 1;
   });
 }
 
 bool mean_is_within(const FitState& small, const FitState& large) {
   const auto& products = small.structure->fixed_columns.products;
   for (std::size_t column = 0; column < small.data.column_hashes.size(); ++column) {
-    if (has_column(large, small.data.column_hashes[column])) continue;
-    const auto& product = products[column % products.size()];
-    if (product.size() != 1) return false;
-    const int variable = product.front().variable;
-    const bool is_number = small.encoding.fixed.bases[variable] == Basis{};
-    if (!is_number || !has_spline_of(*large.structure, small.structure->mean.variables[variable].argument.text)) {
+    if (!has_column(large, small.data.column_hashes[column]) &&
+        !is_bent_in(large, small, products[column % products.size()]))
       return false;
-    }
   }
   return true;
 }

@@ -101,8 +101,11 @@ class Assessment {
     const int count = Layout::triangle(state_.layout().outputs);
     std::vector<Estimate> entries;
     for (int i = first; i < first + count; ++i) {
-      entries.push_back(uncertainty_.combination(prefix + state_.slots()[i].name, factor * uncertainty_.parameter(i),
-                                                 range_of(*state_.structure, i)));
+      const std::string name = prefix + state_.slots()[i].name;
+      const Quantity entry = factor * uncertainty_.parameter(i);
+      const Range range = range_of(*state_.structure, i);
+      entries.push_back(prefix.empty() ? uncertainty_.estimate(name, entry, range)
+                                       : uncertainty_.combination(name, entry, range));
     }
     const auto error = [&](int row) { return relative_error(entries[Layout::triangle(row) + row], Range::positive); };
     for (int i = 0; i < count; ++i) {
@@ -193,7 +196,7 @@ class Assessment {
       verdict.emplace_back("These data are not yet dense enough even for the microergodic numbers.");
     }
     if (is_narrow() && !theory_.covered && std::isfinite(report_.smoothness)) verdict.push_back(theory_.reason);
-    if (!state_.data.extent.empty() && !is_gaussian()) {
+    if (!state_.data.extent.empty() && !is_gaussian() && !state_.optimum.normal_tails) {
       verdict.emplace_back(
           "Each subject has one latent scale, so with so few the variances are known only up to a common factor.");
     }

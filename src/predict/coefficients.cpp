@@ -80,9 +80,32 @@ Quantity value_at(const Uncertainty& uncertainty, const Curve& curve, int first_
   return sum;
 }
 
+/// What a reader should know of the places at which the curves were evaluated.
+std::vector<std::string> notes_on_places(const FitState& state, std::span<const Curve> curves,
+                                         std::span<const double> at) {
+  std::vector<std::string> notes;
+  const auto add = [&](std::string note) {
+    if (std::count(notes.begin(), notes.end(), note) == 0) notes.push_back(std::move(note));
+  };
+  for (const Curve& curve : curves) {
+    const Expression& argument = state.structure->mean.variables[curve.variable].argument;
+    const std::vector<std::string>& dates = state.encoding.dates;
+    if (std::count(dates.begin(), dates.end(), argument.column) > 0) {
+      add(fmt::format("{} counts in days since 1970-01-01.", argument.text));
+    }
+    const std::vector<double>& knots = state.encoding.fixed.bases[curve.variable].knots;
+    if (std::any_of(at.begin(), at.end(), [&](double x) { return x < knots.front() || x > knots.back(); })) {
+      add(fmt::format(
+          "The fitted data have {} from {:g} to {:g}. Beyond that, its spline is continued as a straight line.",
+          argument.text, knots.front(), knots.back()));
+    }
+  }
+  return notes;
+}
+
 }  // namespace
 
-Table functional_coefficients(const Fit& fit, const CoefficientOptions& options) {
+NotedTable functional_coefficients(const Fit& fit, const CoefficientOptions& options) {
   const FitState& state = usable(fit);
   const std::vector<Curve> curves = curves_of(state);
   if (curves.empty()) {
@@ -112,13 +135,14 @@ Table functional_coefficients(const Fit& fit, const CoefficientOptions& options)
       }
     }
   }
-  return Table({{"coefficient", names},
-                {"variable", variables},
-                {"at", at},
-                {"estimate", estimate},
-                {"sd", sd},
-                {"lower", lower},
-                {"upper", upper}});
+  Table table({{"coefficient", names},
+               {"variable", variables},
+               {"at", at},
+               {"estimate", estimate},
+               {"sd", sd},
+               {"lower", lower},
+               {"upper", upper}});
+  return {std::move(table), notes_on_places(state, curves, options.at)};
 }
 
 }  // namespace tailgp

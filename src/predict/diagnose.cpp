@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <unordered_map>
 
 #include "backend/thread_pool.hpp"
 #include "design/units.hpp"
@@ -25,50 +26,72 @@ constexpr double kOutlierLevel = 0.05;
 
 /// All subjects of a table, on a device.
 struct Cohort {
+  const Table& table;
+  const Context& context;
   Members members;
-  Parts parts;
-  std::vector<Pairing> pairings;
-  Conditioning conditioning;
+  PartReader reader{members, table, Reading::observations, context};
+  Parts parts = reader.read();
+  std::vector<Pairing> pairings = all_subjects(members, parts);
+  Conditioning conditioning{device_for(context, parts, 1), designs_of(parts)};
+  Remarks remarks{members, reader};
 
   Cohort(const SavedModel& model, const Table& table, const Context& context)
-      : members(model, false),
-        parts(PartReader(members, table, Reading::observations, context).read()),
-        pairings(all_subjects(members, parts)),
-        conditioning(device_for(context, parts, 1), designs_of(parts)) {
-    if (!pairings.empty()) return;
-    throw InputError(fmt::format("{}: no row has {}all the values that the model needs.", table.source(),
-                                 members.column() != nullptr ? "a fitted group and " : ""));
+      : table(table), context(context), members(model, false) {
+    if (pairings.empty()) {
+      throw InputError(fmt::format("{}: no row has {}all the values that the model needs.", table.source(),
+                                   members.column() != nullptr ? "a fitted group and " : ""));
+    }
+    remarks.count(parts, pairings);
   }
 
   ThreadPool& threads() const { return conditioning.device().threads(); }
+
+  /// Calls `use` with each wave and its subjects' distances.
+  template <class Use>
+  void condition(const Wanted& wanted, const Use& use) {
+    conditioning.condition(pairings, wanted, [&](const Wave& wave) {
+      const std::span distances = conditioning.fetch(wave.kriging.distances, wave.count);
+      for (int k = 0; k < wave.count; ++k) {
+        if (std::isnan(distances[k])) remarks.count_failure(parts, wave.pairings[k].design, wave.pairings[k].subject);
+      }
+      use(wave, distances);
+    });
+  }
 };
 
-/// A table that names the subjects in order of first appearance. `rows` gets each pairing's row in it.
+/// A table that names the subjects in order of first appearance, those with no usable row too. `rows` gets each
+/// pairing's row in it.
 Table subject_table(const Cohort& cohort, std::vector<std::int64_t>& rows) {
-  const std::size_t count = cohort.pairings.size();
-  std::vector<std::pair<std::int64_t, std::size_t>> order(count);
-  for (std::size_t k = 0; k < count; ++k) {
-    const Encoded& part = cohort.parts[cohort.pairings[k].design];
-    const auto start = part.design.starts.begin() + cohort.pairings[k].subject;
-    order[k] = {*std::min_element(part.origin.rows.begin() + start[0], part.origin.rows.begin() + start[1]), k};
+  std::vector<std::string> columns;
+  if (const std::string* const group = cohort.members.column()) columns.push_back(*group);
+  const std::string& subject = cohort.members.specification().model.subject;
+  if (!subject.empty() && (columns.empty() || columns[0] != subject)) columns.push_back(subject);
+  rows.assign(cohort.pairings.size(), 0);
+  if (columns.empty()) return Table({{"subject", std::vector<std::string>{"all"}}});
+
+  const auto& outer = cohort.table[columns.front()].labels(cohort.context).codes;
+  const auto& inner = cohort.table[columns.back()].labels(cohort.context).codes;
+  const auto key_of = [&](std::int64_t row) { return std::int64_t{outer[row]} << 32 | inner[row]; };
+  std::unordered_map<std::int64_t, std::int64_t> place_of(rows.size());
+  std::vector<std::int64_t> first_rows;
+  for (std::int64_t row = 0; row < std::ssize(outer); ++row) {
+    if (outer[row] < 0 || inner[row] < 0 || (row > 0 && outer[row] == outer[row - 1] && inner[row] == inner[row - 1])) {
+      continue;
+    }
+    if (place_of.try_emplace(key_of(row), std::ssize(first_rows)).second) first_rows.push_back(row);
   }
-  if (!std::is_sorted(order.begin(), order.end())) std::sort(order.begin(), order.end());
-  rows.resize(count);
-  for (std::size_t row = 0; row < count; ++row) rows[order[row].second] = static_cast<std::int64_t>(row);
+  std::transform(cohort.pairings.begin(), cohort.pairings.end(), rows.begin(), [&](const Pairing& pairing) {
+    const Encoded& part = cohort.parts[pairing.design];
+    return place_of.at(key_of(part.origin.rows[part.design.starts[pairing.subject]]));
+  });
 
   Table table;
-  const auto add = [&](const std::string& column, const auto& name_of) {
-    std::vector<std::string> names(count);
-    for (std::size_t k = 0; k < count; ++k) names[rows[k]] = name_of(cohort.pairings[k]);
+  for (const std::string& column : columns) {
+    const Labels& labels = cohort.table[column].labels(cohort.context);
+    std::vector<std::string> names;
+    names.reserve(first_rows.size());
+    for (const std::int64_t row : first_rows) names.push_back(labels.names[labels.codes[row]]);
     table.add(Column(column, std::move(names)));
-  };
-  const std::string* const group = cohort.members.column();
-  const std::string& subject = cohort.members.specification().model.subject;
-  if (group != nullptr) add(*group, [&](const Pairing& one) { return cohort.members.name(one.design); });
-  if (!subject.empty()) {
-    add(subject, [&](const Pairing& one) { return cohort.parts[one.design].origin.subjects[one.subject]; });
-  } else if (group == nullptr) {
-    add("subject", [](const Pairing& /*only*/) { return "all"; });
   }
   return table;
 }
@@ -92,9 +115,9 @@ std::vector<double> holm(std::span<const double> p_values) {
 Table diagnose_subjects(Cohort& cohort) {
   std::vector<std::int64_t> rows;
   Table table = subject_table(cohort, rows);
-  std::vector<double> n(rows.size()), distance = n, weight = n, p_value = n, p_bulk = n;
-  cohort.conditioning.condition(cohort.pairings, {}, [&](const Wave& wave) {
-    const std::span distances = cohort.conditioning.fetch(wave.kriging.distances, wave.count);
+  std::vector<double> n(table.rows()), distance(n.size(), math::kNotANumber);
+  std::vector<double> weight = distance, p_value = distance, p_bulk = distance;
+  cohort.condition({}, [&](const Wave& wave, std::span<const double> distances) {
     for (int k = 0; k < wave.count; ++k) {
       n[rows[wave.first + k]] = wave.cases[k].item.size;
       distance[rows[wave.first + k]] = distances[k];
@@ -158,17 +181,17 @@ class LeaveOneOut {
   Buffer<double> results_{device_};
 };
 
-Table diagnose_observations(Cohort& cohort, const Table& observed) {
+Table diagnose_observations(Cohort& cohort) {
   constexpr std::array<const char*, LeaveOneOutJob::kResults> kNames{"estimate", "sd", "residual", "standardised",
                                                                      "log_density"};
   const std::vector<std::string>& outputs = cohort.members.specification().outputs;
-  Table table = by_output(observed, outputs);
+  Table table = by_output(cohort.table, outputs);
   std::array<std::vector<double>, kNames.size()> columns;
   cohort.threads().for_ranges(std::ssize(columns), 1, [&](std::int64_t column, std::int64_t, int) {
     columns[column].assign(table.rows(), math::kNotANumber);
   });
   LeaveOneOut leave_one_out(cohort);
-  cohort.conditioning.condition(cohort.pairings, {.cells = true}, [&](const Wave& wave) {
+  cohort.condition({.cells = true}, [&](const Wave& wave, std::span<const double> /*distances*/) {
     const std::span results = leave_one_out(wave);
     cohort.threads().for_ranges(wave.count, 256, [&](std::int64_t begin, std::int64_t end, int) {
       for (std::int64_t k = begin; k < end; ++k) {
@@ -199,12 +222,13 @@ Matrix effect_matrix(const FitState& state) {
 
 }  // namespace
 
-Table diagnose(const SavedModel& model, const Table& table, const DiagnoseOptions& options) {
+NotedTable diagnose(const SavedModel& model, const Table& table, const DiagnoseOptions& options) {
   Cohort cohort(model, table, options.context);
-  return options.by == DiagnoseBy::subject ? diagnose_subjects(cohort) : diagnose_observations(cohort, table);
+  Table result = options.by == DiagnoseBy::subject ? diagnose_subjects(cohort) : diagnose_observations(cohort);
+  return {std::move(result), cohort.remarks.notes()};
 }
 
-Table random_effects(const SavedModel& model, const Table& table, const Context& context) {
+NotedTable random_effects(const SavedModel& model, const Table& table, const Context& context) {
   Cohort cohort(model, table, context);
   if (cohort.members[0].layout().random == 0) throw InputError("This model has no random effects (--random).");
   std::vector<std::int64_t> rows;
@@ -214,9 +238,9 @@ Table random_effects(const SavedModel& model, const Table& table, const Context&
   const auto column_named = [&](const std::string& name) {
     const auto found = std::find_if(columns.begin(), columns.end(), [&](const auto& one) { return one.first == name; });
     if (found != columns.end()) return found->second.data();
-    return columns.emplace_back(name, std::vector(rows.size(), math::kNotANumber)).second.data();
+    return columns.emplace_back(name, std::vector(result.rows(), math::kNotANumber)).second.data();
   };
-  cohort.conditioning.condition(cohort.pairings, {.random_scores = true}, [&](const Wave& wave) {
+  cohort.condition({.random_scores = true}, [&](const Wave& wave, std::span<const double> /*distances*/) {
     const std::size_t size = wave.kriging.model.layout.random;
     const std::span scores = cohort.conditioning.fetch(wave.kriging.random_scores, wave.count * size);
     Matrix to_effects;
@@ -232,7 +256,7 @@ Table random_effects(const SavedModel& model, const Table& table, const Context&
     }
   });
   for (auto& [name, values] : columns) result.add(Column(name, std::move(values)));
-  return result;
+  return {std::move(result), cohort.remarks.notes()};
 }
 
 }  // namespace tailgp

@@ -85,24 +85,27 @@ Remarks::Remarks(const Members& members, const Observations& observations, const
       given_left_out_(given ? observations.rows_left_out : 0),
       without_fit_(reader.rows_without_fit()) {}
 
+Remarks::Remarks(const Members& members, const PartReader& reader)
+    : members_(members), without_fit_(reader.rows_without_fit()) {}
+
 void Remarks::count(const Parts& targets, std::span<const Pairing> pairings) {
   for (const Encoded& part : targets) {
     left_out_ += part.origin.rows_left_out;
     beyond_knots_ += part.origin.rows_beyond_knots;
   }
   for (const Pairing& pairing : pairings) {
-    if (given_ && pairing.subject < 0) new_subjects_.insert(name_of(targets, pairing));
+    if (given_ && pairing.subject < 0) new_subjects_.insert(name_of(targets, pairing.design, pairing.targets.index));
   }
 }
 
-void Remarks::count_failure(const Parts& targets, const Pairing& pairing) {
-  failures_.insert(name_of(targets, pairing));
+void Remarks::count_failure(const Parts& parts, int member, std::int64_t subject) {
+  failures_.insert(name_of(parts, member, subject));
 }
 
-std::string Remarks::name_of(const Parts& targets, const Pairing& pairing) const {
-  const std::string_view group = members_.name(pairing.design);
-  const std::string& subject = targets[pairing.design].origin.subjects[pairing.targets.index];
-  return fmt::format("{}{}{}", group, group.empty() || subject.empty() ? "" : " / ", subject);
+std::string Remarks::name_of(const Parts& parts, int member, std::int64_t subject) const {
+  const std::string_view group = members_.name(member);
+  const std::string& name = parts[member].origin.subjects[subject];
+  return fmt::format("{}{}{}", group, group.empty() || name.empty() ? "" : " / ", name);
 }
 
 std::vector<std::string> Remarks::notes() const {

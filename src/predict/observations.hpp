@@ -38,23 +38,28 @@ std::shared_ptr<Device> device_for(const Context& context, const Parts& parts, d
 /// Throws unless the table has the model's subject column, if there is one.
 void require_subjects(const Members& members, const Table& table);
 
-/// Counts what a reader of predictions or draws should be told.
+/// Counts what a reader of predictions, draws or diagnoses should be told.
 class Remarks {
  public:
   Remarks(const Members& members, const Observations& observations, const PartReader& reader, bool given);
+  /// For rows that are conditioned on nothing else.
+  Remarks(const Members& members, const PartReader& reader);
 
   void count(const Parts& targets, std::span<const Pairing> pairings);
-  void count_failure(const Parts& targets, const Pairing& pairing);
+  void count_failure(const Parts& parts, int member, std::int64_t subject);
+  void count_failure(const Parts& targets, const Pairing& pairing) {
+    count_failure(targets, pairing.design, pairing.targets.index);
+  }
 
   std::int64_t new_subjects() const { return std::ssize(new_subjects_); }
   std::vector<std::string> notes() const;
 
  private:
-  std::string name_of(const Parts& targets, const Pairing& pairing) const;
+  std::string name_of(const Parts& parts, int member, std::int64_t subject) const;
 
   const Members& members_;
-  bool given_;
-  std::int64_t given_left_out_, without_fit_, left_out_ = 0, beyond_knots_ = 0;
+  bool given_ = false;
+  std::int64_t given_left_out_ = 0, without_fit_, left_out_ = 0, beyond_knots_ = 0;
   std::unordered_set<std::string> new_subjects_, failures_;
 };
 

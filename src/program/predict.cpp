@@ -30,7 +30,7 @@ struct Inputs {
   }
 
   /// There is no usable result if the table's last column has rows, and no value in any.
-  Exit print(const Table& result, const std::vector<std::string>& notes = {}) const {
+  Exit print(const Table& result, const std::vector<std::string>& notes) const {
     write_csv(result, std::cout, context);
     for (const std::string& note : notes) tell(note);
     const std::span values = result.columns().back().numbers(context);
@@ -59,7 +59,8 @@ Exit run(const PredictCommand& command) {
 
 Exit run(const DiagnoseCommand& command) {
   const Inputs inputs(command);
-  return inputs.print(diagnose(inputs.model, inputs.table, {command.by, inputs.context}));
+  const NotedTable diagnosis = diagnose(inputs.model, inputs.table, {command.by, inputs.context});
+  return inputs.print(diagnosis, diagnosis.notes);
 }
 
 Exit run(const SimulateCommand& command) {
@@ -71,11 +72,14 @@ Exit run(const SimulateCommand& command) {
 
 Exit run(const EffectsCommand& command) {
   const Inputs inputs(command);
-  return inputs.print(random_effects(inputs.model, inputs.table, inputs.context));
+  const NotedTable effects = random_effects(inputs.model, inputs.table, inputs.context);
+  return inputs.print(effects, effects.notes);
 }
 
 Exit run(const CoefficientsCommand& command) {
-  write_csv(functional_coefficients(load_fit(command.model), command.options), std::cout);
+  const NotedTable curves = functional_coefficients(load_fit(command.model), command.options);
+  write_csv(curves, std::cout);
+  for (const std::string& note : curves.notes) tell(note);
   return Exit::success;
 }
 
