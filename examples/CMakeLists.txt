@@ -27,3 +27,5 @@ if(TAILGP_PYTHON)
   check_example(python ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_BINARY_DIR}/python ${Python_EXECUTABLE}
                 ${CMAKE_CURRENT_SOURCE_DIR}/python/forecast.py)
 endif()
+
+add_subdirectory(studies)
