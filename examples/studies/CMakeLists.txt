@@ -1,6 +1,7 @@
 add_library(study_common OBJECT study.cpp)
 target_link_libraries(study_common PUBLIC tailgp::tailgp)
-target_compile_options(study_common PUBLIC -Wall -Wextra $<$<BOOL:${TAILGP_WERROR}>:-Werror>)
+# The studies spend their time in the library, so optimising them would only slow the build.
+target_compile_options(study_common PUBLIC -O0 -Wall -Wextra $<$<BOOL:${TAILGP_WERROR}>:-Werror>)
 
 foreach(name robustness simulations applications)
   add_executable(study_${name} ${name}.cpp)
