@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "backend/resources.hpp"
+#include "backend/gpu.hpp"
 #include "shared_library.hpp"
 #include "tailgp/error.hpp"
 
@@ -94,10 +94,13 @@ void Stream::dispose(const std::function<void()>& destroy) const noexcept {
 
 }  // namespace tailgp::cuda
 
-bool tailgp::in_gpu_memory(const void* pointer) {
-  if (!cuda::SharedLibrary::is_loaded(cuda::kDriverFile)) return false;
+int tailgp::gpu_holding(const void* pointer) {
+  if (!cuda::SharedLibrary::is_loaded(cuda::kDriverFile)) return -1;
+  const auto read = [pointer](void* value, CUpointer_attribute attribute) {
+    return cuda::driver().pointer_attribute(value, attribute, reinterpret_cast<CUdeviceptr>(pointer)) == CUDA_SUCCESS;
+  };
   unsigned type = 0;
-  const auto address = reinterpret_cast<CUdeviceptr>(pointer);
-  return cuda::driver().pointer_attribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, address) == CUDA_SUCCESS &&
-         type == CU_MEMORYTYPE_DEVICE;
+  int device = -1;
+  const bool on_gpu = read(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE) && type == CU_MEMORYTYPE_DEVICE;
+  return on_gpu && read(&device, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL) ? device : -1;
 }

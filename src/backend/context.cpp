@@ -92,6 +92,16 @@ std::shared_ptr<Device> device_for(const Context& context, double flops, double 
   return {std::make_shared<Context>(context), &context.resources().fastest(flops, bytes)};
 }
 
+bool in_gpu_memory(const void* pointer) { return gpu_holding(pointer) >= 0; }
+
+void check_reachable(const void* pointer, const Context& context) {
+  const int holder = gpu_holding(pointer);
+  if (holder < 0 || holder == context.options().device) return;
+  throw InputError(
+      fmt::format("An array is in the memory of GPU {0}, but the context uses GPU {1}. Set its device to {0}.", holder,
+                  context.options().device));
+}
+
 std::shared_ptr<Device> gpu_of(const Context& context) {
   return {std::make_shared<Context>(context), &context.resources().gpu()};
 }

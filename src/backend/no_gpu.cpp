@@ -1,6 +1,5 @@
 // Takes the place of the folder cuda/ in a build without nvcc.
 #include "backend/gpu.hpp"
-#include "backend/resources.hpp"
 #include "tailgp/error.hpp"
 
 namespace tailgp {
@@ -11,6 +10,6 @@ std::unique_ptr<Gpu> open_gpu(const ContextOptions& /*options*/, ThreadPool& /*t
   throw DeviceError("This build of tailgp was made without CUDA. Use the CPU backend, or build it again with nvcc.");
 }
 
-bool in_gpu_memory(const void* /*pointer*/) { return false; }
+int gpu_holding(const void* /*pointer*/) { return -1; }
 
 }  // namespace tailgp

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "backend/blas.hpp"
+#include "backend/gpu.hpp"
 #include "batched/ragged_plan.hpp"
 #include "batched/staged.hpp"
 #include "engine/resident_model.hpp"
@@ -111,6 +112,7 @@ class Batched::State {
     if (on_gpu && context_.options().backend == Backend::cpu) {
       throw InputError("Batched: an array is in the GPU's memory, but the backend is cpu. Choose automatic or cuda.");
     }
+    (check_reachable(arrays.data(), context_), ...);
     const auto device = on_gpu ? gpu_of(context_) : device_for(context_, flops, 2.0 * (arrays.size_bytes() + ...));
     const auto turn = device->take_turn();
     work(resident_on(device));

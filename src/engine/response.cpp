@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "backend/gpu.hpp"
 #include "backend/resources.hpp"
 #include "design/checks.hpp"
 #include "model/limits.hpp"
@@ -24,6 +25,7 @@ void Response::set(std::span<const double> values, const Context& context) {
     gpu_of(context)->copy(on_host.data(), values.data(), values.size_bytes());
     return set_from_host(on_host);
   }
+  check_reachable(values.data(), context);
   const auto turn = device_.take_turn();
   upload_indices();
   host_is_behind_ = true;

@@ -74,7 +74,7 @@ cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** a
 
 // The driver.
 enum CUresult { CUDA_SUCCESS, CUDA_ERROR_INVALID_VALUE };
-enum CUpointer_attribute { CU_POINTER_ATTRIBUTE_MEMORY_TYPE };
+enum CUpointer_attribute { CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL };
 constexpr unsigned CU_MEMORYTYPE_DEVICE = 2;
 
 using CUdevice = int;

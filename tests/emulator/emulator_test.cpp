@@ -11,6 +11,7 @@
 #include "emulator/entry.cuh"
 #include "emulator/target/mma.cuh"
 #include "stream.hpp"
+#include "tailgp/batched.hpp"
 #include "tailgp/error.hpp"
 
 namespace tailgp {
@@ -130,6 +131,14 @@ TEST_F(Emulated, TensorCoreInstructionsMultiplyMatrices) {
     for (unsigned k = 0; k < 8; ++k) expected += a_entry(entry / 8, k) * b_entry(k, entry % 8);
     EXPECT_EQ(product[entry], expected) << entry;
   }
+}
+
+TEST_F(Emulated, AnArrayOnAnotherGpuIsRefused) {
+  const auto other = gpu({.device = 1});
+  Buffer<double> buffer(*other);
+  const std::span array(buffer.reserve(1), 1);
+  const Batched batch(std::vector<std::int64_t>{3}, Context({.backend = Backend::cuda}));
+  EXPECT_THAT([&] { batch.weights(Normal{}, array, array); }, ThrowsMessage<InputError>(HasSubstr("memory of GPU 1")));
 }
 
 TEST_F(Emulated, AnUnusableGpuIsRefusedWithTheReason) {

@@ -28,7 +28,8 @@ struct DeviceAccess {
   ~DeviceAccess();
 };
 
-bool in_device_memory(std::uintptr_t address);
+/// -1 for the host's memory.
+int device_holding(std::uintptr_t address);
 /// Throws Fault unless the bytes lie within one allocation of the current device.
 void require_device_memory(const void* memory, std::size_t bytes);
 

@@ -41,7 +41,7 @@ const Allocation* find(std::uintptr_t address) {
 }
 
 void check_copied(const void* memory, std::size_t bytes) {
-  if (in_device_memory(reinterpret_cast<std::uintptr_t>(memory))) require_device_memory(memory, bytes);
+  if (device_holding(reinterpret_cast<std::uintptr_t>(memory)) >= 0) require_device_memory(memory, bytes);
 }
 
 }  // namespace
@@ -65,9 +65,10 @@ std::size_t allocated_bytes() {
   return total;
 }
 
-bool in_device_memory(std::uintptr_t address) {
+int device_holding(std::uintptr_t address) {
   const std::lock_guard lock(machine_mutex);
-  return find(address) != nullptr;
+  const Allocation* allocation = find(address);
+  return allocation != nullptr ? allocation->device : -1;
 }
 
 void require_device_memory(const void* memory, std::size_t bytes) {

@@ -226,8 +226,9 @@ CUresult cuCtxPopCurrent_v2(CUcontext* context) {
   return CUDA_SUCCESS;
 }
 
-CUresult cuPointerGetAttribute(void* value, CUpointer_attribute /*attribute*/, CUdeviceptr pointer) {
-  if (!in_device_memory(pointer)) return CUDA_ERROR_INVALID_VALUE;
-  *static_cast<unsigned*>(value) = CU_MEMORYTYPE_DEVICE;
+CUresult cuPointerGetAttribute(void* value, CUpointer_attribute attribute, CUdeviceptr pointer) {
+  const int device = device_holding(pointer);
+  if (device < 0) return CUDA_ERROR_INVALID_VALUE;
+  *static_cast<int*>(value) = attribute == CU_POINTER_ATTRIBUTE_MEMORY_TYPE ? int{CU_MEMORYTYPE_DEVICE} : device;
   return CUDA_SUCCESS;
 }
