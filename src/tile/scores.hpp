@@ -160,7 +160,6 @@ TAILGP_TILE void record_walked_scores(Team team, const Subject& subject, int reg
   TAILGP_ROLLED
   for (int index = team.thread(); index < count; index += team.threads()) {
     Number total{};
-    TAILGP_ROLLED
     for (int region = 0; region < regions; ++region) {
       total += subject.vectors.partial_sums[std::int64_t{region} * count + index];
     }
