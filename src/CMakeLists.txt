@@ -11,6 +11,7 @@ target_link_libraries(tailgp_host PRIVATE tailgp_flags ${link_dependencies} Eige
 group_by_folder(tailgp_host)
 set(cpu_objects $<TARGET_OBJECTS:tailgp_host>)
 
+set(TAILGP_UNSANITIZED "" CACHE STRING "A pattern for the targets of the jobs that no sanitizer is to check")
 set(TAILGP_JOB_OPTIMISATION -O2 CACHE STRING "For the CPU's jobs, in every build type; -Og suits the sanitizers")
 
 # Compiles tile code with some flags, into a namespace below tailgp.
@@ -20,6 +21,9 @@ macro(add_tile_objects target namespace sources includes)
   target_include_directories(${target} PRIVATE ${includes})
   target_compile_definitions(${target} PRIVATE TAILGP_TARGET=${namespace})
   target_compile_options(${target} PRIVATE ${TAILGP_JOB_OPTIMISATION} ${ARGN})
+  if(TAILGP_UNSANITIZED AND ${target} MATCHES "${TAILGP_UNSANITIZED}")
+    target_compile_options(${target} PRIVATE -fno-sanitize=all)
+  endif()
   target_link_libraries(${target} PRIVATE tailgp_flags)
   list(APPEND cpu_objects $<TARGET_OBJECTS:${target}>)
 endmacro()
