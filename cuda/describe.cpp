@@ -10,6 +10,12 @@ namespace {
 /// The first with tensor cores for doubles.
 constexpr int kLeastCapability = 8;
 
+#ifdef TAILGP_QUICK_CUDA
+constexpr const char* kBuildNote = "; the kernels are not optimised: build again with TAILGP_QUICK_CUDA=0";
+#else
+constexpr const char* kBuildNote = "";
+#endif
+
 BackendInfo unusable(std::string reason) {
   cudaGetLastError();
   return {"cuda", false, std::move(reason)};
@@ -41,9 +47,9 @@ BackendInfo describe_gpu(int device) {
     return unusable(fmt::format("{} has compute capability {}.{}, but {}.0 is needed", name, gpu.major, gpu.minor,
                                 kLeastCapability));
   }
-  return {
-      "cuda", true,
-      fmt::format("{}, {}, compute capability {}.{}", name, size_in_words(gpu.totalGlobalMem), gpu.major, gpu.minor)};
+  return {"cuda", true,
+          fmt::format("{}, {}, compute capability {}.{}{}", name, size_in_words(gpu.totalGlobalMem), gpu.major,
+                      gpu.minor, kBuildNote)};
 }
 
 }  // namespace tailgp
