@@ -18,6 +18,8 @@ dependencies:
   - nanoflann
   - nlohmann_json
   - openblas=*=*pthreads*
+  # Optional: for mpirun and the MPI component. On a cluster, use its own MPI instead.
+  - openmpi
   # The tests and the benchmarks
   - benchmark
   - gmock

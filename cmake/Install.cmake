@@ -13,6 +13,12 @@ install(FILES LICENSE TYPE DOC)
 
 install(EXPORT tailgp-shared NAMESPACE tailgp:: DESTINATION ${package_dir})
 install(EXPORT tailgp-static NAMESPACE tailgp:: DESTINATION ${package_dir})
+if(TAILGP_WITH_MPI)
+  set_target_properties(tailgp_mpi_world PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS tailgp_mpi_world LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+  install(TARGETS tailgp_mpi EXPORT tailgp-mpi)
+  install(EXPORT tailgp-mpi NAMESPACE tailgp:: DESTINATION ${package_dir})
+endif()
 configure_file(cmake/tailgp-config.cmake.in tailgp-config.cmake @ONLY)
 write_basic_package_version_file(tailgp-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/tailgp-config.cmake ${PROJECT_BINARY_DIR}/tailgp-config-version.cmake

@@ -34,6 +34,13 @@ std::string reason_for(cudaError_t status) {
 
 }  // namespace
 
+int count_gpus() {
+  int count = 0;
+  if (cudaGetDeviceCount(&count) == cudaSuccess) return count;
+  cudaGetLastError();
+  return 0;
+}
+
 BackendInfo describe_gpu(int device) {
   int count = 0;
   if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) return unusable(reason_for(status));

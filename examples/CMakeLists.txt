@@ -29,3 +29,6 @@ if(TAILGP_PYTHON)
 endif()
 
 add_subdirectory(studies)
+if(TAILGP_WITH_MPI)
+  add_subdirectory(mpi)
+endif()

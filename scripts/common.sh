@@ -11,7 +11,7 @@ command -v nvidia-smi >/dev/null || export TAILGP_QUICK_CUDA=${TAILGP_QUICK_CUDA
 BUILD_PACKAGES=(g++ cmake ninja-build libboost-dev libcli11-dev libeigen3-dev libfmt-dev libnanoflann-dev libopenblas-dev
   nlohmann-json3-dev)
 # shellcheck disable=SC2034
-TEST_PACKAGES=("${BUILD_PACKAGES[@]}" libbenchmark-dev libgmock-dev libgtest-dev)
+TEST_PACKAGES=("${BUILD_PACKAGES[@]}" libbenchmark-dev libgmock-dev libgtest-dev libopenmpi-dev openmpi-bin)
 
 # Installs those of the named Debian or Ubuntu packages that are missing.
 install_missing() {

@@ -1,5 +1,5 @@
 file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-list(FILTER host_sources EXCLUDE REGEX "^(jobs/|cpu/interleaved/|program/|backend/no_gpu)")
+list(FILTER host_sources EXCLUDE REGEX "^(jobs/|cpu/interleaved/|mpi/|program/|backend/no_gpu)")
 file(GLOB job_sources CONFIGURE_DEPENDS jobs/*.cpp)
 file(GLOB interleaved_sources CONFIGURE_DEPENDS cpu/interleaved/*.cpp)
 
@@ -75,4 +75,7 @@ endif()
 
 if(NOT SKBUILD)  # a wheel holds no program, and so needs no CLI11
   add_subdirectory(program)
+endif()
+if(TAILGP_WITH_MPI)
+  add_subdirectory(mpi)
 endif()

@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp support/*.cpp)
-list(FILTER test_sources EXCLUDE REGEX "^emulator/")
+list(FILTER test_sources EXCLUDE REGEX "^(emulator|mpi)/")
 add_library(tailgp_test_objects OBJECT ${test_sources})
 group_by_folder(tailgp_test_objects)
 target_include_directories(tailgp_test_objects PUBLIC .)
@@ -18,6 +18,10 @@ add_executable(tailgp_tests)
 target_link_libraries(tailgp_tests PRIVATE tailgp_test_objects)
 add_dependencies(tailgp_tests tailgp_program)
 add_test(NAME tailgp_tests COMMAND tailgp_tests)
+
+if(TAILGP_WITH_MPI)
+  add_subdirectory(mpi)
+endif()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_subdirectory(emulator)

@@ -315,8 +315,9 @@ TEST(Search, FitsALargeCohortInFewPasses) {
 
 TEST(Subsample, OfOneLargeSubjectKeepsShortAndLongLags) {
   const Prepared prepared = Data(1, 1200, wavy, 0).prepared({.mean = "y ~ 1", .kernel = "se(t)", .reml = true});
-  const std::optional<Design> sample = subsample_of(prepared.design, Solver::dense);
-  ASSERT_TRUE(sample);
+  const Samples samples(prepared.design, Solver::dense);
+  ASSERT_EQ(samples.size(), 2);
+  const Design* const sample = &samples[1];
   const auto t = sample->column(0, Layout::kInputColumn);
   int adjacent = 0;
   for (std::size_t i = 1; i < t.size(); ++i) adjacent += t[i] > t[i - 1] && t[i] - t[i - 1] < 0.01 ? 1 : 0;
@@ -324,7 +325,6 @@ TEST(Subsample, OfOneLargeSubjectKeepsShortAndLongLags) {
   EXPECT_GT(adjacent, 350);
   EXPECT_GT(t.back() - t.front(), 8);
   EXPECT_FALSE(sample->structure->model.reml);
-  EXPECT_FALSE(subsample_of(*sample, Solver::dense));
 }
 
 TEST(Search, ReportsProgressAndCanBeCancelled) {

@@ -17,6 +17,9 @@ class Gpu : public Device {
 /// The hardware, or why it cannot be used. This loads the driver.
 BackendInfo describe_gpu(int device);
 
+/// How many this process can see. This loads the driver.
+int count_gpus();
+
 /// Throws DeviceError, with the reason, if the GPU cannot be used.
 std::unique_ptr<Gpu> open_gpu(const ContextOptions& options, ThreadPool& threads);
 

@@ -11,6 +11,7 @@
 #include "design/spline.hpp"
 #include "design/wording.hpp"
 #include "model/limits.hpp"
+#include "ranks/order.hpp"
 #include "table/number.hpp"
 #include "tailgp/error.hpp"
 
@@ -46,18 +47,21 @@ std::vector<std::string> learn_levels(const Variable& variable, const Source::Va
   const CodeIndex index(labels.codes, labels.names.size(), rows);
   std::vector<char> used(index.size());
   source.for_used(rows, [&](std::int64_t row) { used[index.index(labels.codes[row])] = 1; });
-  if (const std::size_t count = std::count(used.begin(), used.end(), 1); count > limits::kFixedColumns) {
+  const auto require_few = [&](std::size_t count) {
+    if (count <= limits::kFixedColumns) return;
     throw InputError(
         fmt::format("{}: the factor {} has {} levels, and the limit is {} columns. If it names the "
                     "subjects, give it as the subject.",
                     source.table.source(), variable.label, count, limits::kFixedColumns));
-  }
+  };
+  require_few(std::count(used.begin(), used.end(), 1));
   std::vector<std::string> levels;
   for (std::int64_t i = 0; i < index.size(); ++i) {
     if (used[i] != 0) levels.push_back(level_of(labels.names[index.code(i)], values.numeric_labels));
   }
+  levels = source.ranks.unite(std::move(levels));
+  require_few(levels.size());
   std::sort(levels.begin(), levels.end(), level_before);
-  levels.erase(std::unique(levels.begin(), levels.end()), levels.end());
   if (variable.reference) {
     const int reference = position_of(*variable.reference, values.numeric_labels, levels);
     if (reference < 0) {
@@ -83,11 +87,12 @@ void select(std::span<double> values, std::span<const std::int64_t> ranks, std::
 /// The values of the given ranks, which ascend. A histogram first discards the values that lie near none of them.
 std::vector<double> order_statistics(Source::Numbers x, Range range, std::span<const std::int64_t> ranks,
                                      const Source& source, Rows rows) {
-  const std::int64_t bins = std::clamp<std::int64_t>(rows.size() / 4, 1, 1 << 16);
+  const std::int64_t bins = std::clamp<std::int64_t>(source.ranks.sum(rows.size()) / 4, 1, 1 << 16);
   const double per_unit = static_cast<double>(bins) / (range.most - range.least);
   const auto bin = [&](double value) { return std::min<std::int64_t>((value - range.least) * per_unit, bins - 1); };
   std::vector<std::int64_t> counts(bins);
   source.for_used(rows, [&](std::int64_t row) { ++counts[bin(x[row])]; });
+  counts = source.ranks.sum(std::move(counts));
 
   std::vector<std::int64_t> kept_ranks;
   std::vector<char> wanted(bins);
@@ -103,6 +108,7 @@ std::vector<double> order_statistics(Source::Numbers x, Range range, std::span<c
   source.for_used(rows, [&](std::int64_t row) {
     if (wanted[bin(x[row])] != 0) kept.push_back(x[row] + 0.0);
   });
+  if (!source.ranks.alone()) return values_at(kept_ranks, kept, source.ranks);
   select(kept, kept_ranks, 0);
   std::vector<double> values(ranks.size());
   for (std::size_t i = 0; i < ranks.size(); ++i) values[i] = kept[kept_ranks[i]];
@@ -111,8 +117,9 @@ std::vector<double> order_statistics(Source::Numbers x, Range range, std::span<c
 
 /// R's default quantiles, at the multiples of 1 / parts within (0, 1).
 std::vector<double> quantiles(Source::Numbers x, Range range, int parts, const Source& source, Rows rows) {
-  std::int64_t last = -1;
-  source.for_used(rows, [&](std::int64_t) { ++last; });
+  std::int64_t count = 0;
+  source.for_used(rows, [&](std::int64_t) { ++count; });
+  const std::int64_t last = source.ranks.sum(count) - 1;
   std::vector<std::int64_t> ranks;
   for (int part = 1; part < parts; ++part) ranks.insert(ranks.end(), {last * part / parts, last * part / parts + 1});
   std::sort(ranks.begin(), ranks.end());
@@ -154,6 +161,9 @@ Range range_of(Source::Numbers values, const Source& source, Rows rows) {
   source.for_used(rows, [&](std::int64_t row) {
     range.least = std::min(range.least, values[row]);
     range.most = std::max(range.most, values[row]);
+  });
+  range = source.ranks.agree(range, [](Range& all, const Range& more) {
+    all = {std::min(all.least, more.least), std::max(all.most, more.most)};
   });
   return {range.least + 0.0, range.most + 0.0};  // -0 and 0 tie, and the first would win
 }

@@ -12,7 +12,7 @@ struct Range {
   double least, most;  ///< least > most where there is no value
 };
 
-/// Over the used rows, missing values aside.
+/// Over the used rows of all ranks, missing values aside.
 Range range_of(Source::Numbers values, const Source& source, Rows rows);
 
 /// `values` are the formula's, from the source. At least one of the rows must be in use.

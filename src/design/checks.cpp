@@ -35,11 +35,12 @@ void require_responses(const Source& source, Rows rows, const Encoded& grouped) 
   const Structure& structure = *grouped.design.structure;
   const Origin& origin = grouped.origin;
   const std::int64_t coefficients = structure.fixed_columns.products.size();
+  const std::int64_t all_rows = source.ranks.sum(rows.size());
   for (int output = 0; output < structure.layout.outputs; ++output) {
     const std::string& name = structure.outputs[output];
-    const std::int64_t count =
-        origin.outputs.empty() ? origin.rows_used : std::count(origin.outputs.begin(), origin.outputs.end(), output);
-    const std::string why = count < rows.size() && count <= coefficients + 1 ? " " + source.describe_missing(rows) : "";
+    const std::int64_t count = source.ranks.sum<std::int64_t>(
+        origin.outputs.empty() ? origin.rows_used : std::count(origin.outputs.begin(), origin.outputs.end(), output));
+    const std::string why = count < all_rows && count <= coefficients + 1 ? " " + source.describe_missing(rows) : "";
     if (count < 2) {
       refuse(source, "{} row has all that is needed to model {}, and a fit needs more.{}",
              count == 0 ? "no" : "only one", name, why);
@@ -70,13 +71,16 @@ void require_levels(const Source& source, const Formula& formula, const Encoding
 /// The least and greatest value, if the values are three or more consecutive small integers from 0 or 1 on.
 std::optional<std::pair<int, int>> codes_in(Source::Numbers values, const Source& source, Rows rows) {
   constexpr int kHighestCode = 9;
+  constexpr unsigned kNoCode = 1U << (kHighestCode + 1);
   unsigned seen = 0;
-  for (std::int64_t i = 0; i < rows.size(); ++i) {
+  for (std::int64_t i = 0; i < rows.size() && seen < kNoCode; ++i) {
     if (source.cells(rows[i]) == 0) continue;
     const double value = values[rows[i]];
-    if (value < 0 || value > kHighestCode || value != static_cast<int>(value)) return {};
-    seen |= 1U << static_cast<int>(value);
+    const bool is_code = value >= 0 && value <= kHighestCode && value == static_cast<int>(value);
+    seen |= is_code ? 1U << static_cast<int>(value) : kNoCode;
   }
+  seen = source.ranks.agree(seen, [](unsigned& all, unsigned more) { all |= more; });
+  if (seen >= kNoCode) return {};
   const int least = std::countr_zero(seen);
   const int count = std::popcount(seen);
   if (least > 1 || count < 3 || std::countr_one(seen >> least) != count) return {};
@@ -97,10 +101,12 @@ std::vector<std::string> lookalike_levels(const Labels& labels, const Source& so
   const CodeIndex index(labels.codes, std::ssize(labels.names), rows);
   std::vector<bool> used(index.size());
   source.for_used(rows, [&](std::int64_t row) { used[index.index(labels.codes[row])] = true; });
-  std::map<std::string, std::set<std::string>> spellings;
+  std::vector<std::string> own;
   for (std::int64_t i = 0; i < index.size(); ++i) {
-    if (!used[i]) continue;
-    const std::string& level = labels.names[index.code(i)];
+    if (used[i]) own.push_back(labels.names[index.code(i)]);
+  }
+  std::map<std::string, std::set<std::string>> spellings;
+  for (const std::string& level : source.ranks.unite(std::move(own))) {
     std::string key = folded(level);
     if (key.ends_with('.')) key.pop_back();
     spellings[key].insert(level);
@@ -114,8 +120,8 @@ std::vector<std::string> lookalike_levels(const Labels& labels, const Source& so
 }  // namespace
 
 void require_rows(const Source& source, Rows rows, const Origin& origin) {
-  if (rows.size() == 0) refuse(source, "there are no rows of data.");
-  if (origin.rows_used > 0) return;
+  if (source.ranks.sum(rows.size()) == 0) refuse(source, "there are no rows of data.");
+  if (source.ranks.sum(origin.rows_used) > 0) return;
   refuse(source, "there are no rows with all the values that the model uses. {}", source.describe_missing(rows));
 }
 
@@ -127,7 +133,8 @@ void require_estimable(const Source& source, Rows rows, const Encoded& grouped, 
   for (std::size_t j = 0; j < source.inputs.size(); ++j) {
     require_spread(source, structure.kernel.inputs[j], range_of(source.inputs[j], source, rows));
   }
-  if (grouped.design.subjects() <= 1) require_given_shapes(structure.model.family, source.table.source());
+  const std::int64_t subjects = source.ranks.sum(grouped.design.subjects());
+  if (subjects <= 1) require_given_shapes(structure.model.family, source.table.source());
 }
 
 void require_given_shapes(const Family& family, std::string_view place) {
@@ -190,11 +197,11 @@ void require_independent(const Source& source, const char* role, const Columns& 
          name, listed(others), remedy);
 }
 
-std::optional<std::string> lack_of_residuals(const Design& orthogonalised) {
+std::optional<std::string> lack_of_residuals(const Design& orthogonalised, Ranks ranks) {
   const Structure& structure = *orthogonalised.structure;
   if (structure.model.noise > 0.0 || structure.layout.known_errors) return {};
   for (int output = 0; output < structure.layout.outputs; ++output) {
-    if (!explains_response(orthogonalised, output)) continue;
+    if (!explains_response(orthogonalised, output, ranks)) continue;
     return fmt::format(
         "the mean explains {0} exactly, to 14 digits, so no variance is left to estimate. Remove the term that "
         "repeats {0}, or hold the noise at a positive value.",
@@ -204,7 +211,7 @@ std::optional<std::string> lack_of_residuals(const Design& orthogonalised) {
 }
 
 void require_residuals(const Source& source, const Design& orthogonalised) {
-  if (const auto reason = lack_of_residuals(orthogonalised)) refuse(source, "{}", *reason);
+  if (const auto reason = lack_of_residuals(orthogonalised, source.ranks)) refuse(source, "{}", *reason);
 }
 
 std::vector<std::string> notes_on(const Specification& specification, const Source& source, Rows rows) {

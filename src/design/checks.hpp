@@ -29,7 +29,7 @@ void require_independent(const Source& source, const char* role, const Columns& 
 
 /// If the mean leaves no residual and the noise could shrink with it, the likelihood has no maximum. The first says so
 /// in words, and the second throws them.
-std::optional<std::string> lack_of_residuals(const Design& orthogonalised);
+std::optional<std::string> lack_of_residuals(const Design& orthogonalised, Ranks ranks = {});
 void require_residuals(const Source& source, const Design& orthogonalised);
 
 std::vector<std::string> notes_on(const Specification& specification, const Source& source, Rows rows);

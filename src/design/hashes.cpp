@@ -42,6 +42,8 @@ void add_hashes(Prepared& raw, ThreadPool& threads) {
       }
     }
   });
+  raw.response_hash = raw.ranks.sum(raw.response_hash);
+  raw.column_hashes = raw.ranks.sum(std::move(raw.column_hashes));
 }
 
 void renew_hashes(Prepared& prepared, ThreadPool& threads) {

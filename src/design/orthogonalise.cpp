@@ -59,7 +59,12 @@ void absorb(Matrix& r, const Matrix& other) {
   absorb(r, columns.data(), height);
 }
 
-bool explains_response_within(const Design& design, int output, std::int64_t cells) {
+/// The triangle of all ranks' rows, from that of each.
+Matrix stacked(Matrix own, Ranks ranks) {
+  return ranks.agree(std::move(own), [](Matrix& r, const Matrix& other) { absorb(r, other); });
+}
+
+bool explains_response_within(const Design& design, int output, std::int64_t cells, Ranks ranks) {
   constexpr double kRounding = 1e-14;  // of a value that was written with 15 digits
   const Layout& layout = design.layout();
   Matrix r(layout.fixed + 1, layout.fixed + 1);
@@ -76,12 +81,13 @@ bool explains_response_within(const Design& design, int output, std::int64_t cel
     }
     absorb(r, dense.data(), strip.height());
   }
+  r = stacked(std::move(r), ranks);
   return r(layout.fixed, layout.fixed) <= kRounding * column_scales(r).back();
 }
 
 }  // namespace
 
-Matrix triangle_of(const Design& design, int first, int count, ThreadPool& threads) {
+Matrix triangle_of(const Design& design, int first, int count, ThreadPool& threads, Ranks ranks) {
   if (count == 0) return {};
   const std::int64_t cells = design.cells();
   const std::int64_t part_size = std::max(kLeastPart, cells / kMostParts + 1);
@@ -97,17 +103,19 @@ Matrix triangle_of(const Design& design, int first, int count, ThreadPool& threa
     }
     parts[part] = std::move(r);
   });
-  Matrix r = std::move(parts[0]);
+  Matrix r = parts.empty() ? Matrix(count, count) : std::move(parts[0]);
   for (std::size_t part = 1; part < parts.size(); ++part) absorb(r, parts[part]);
-  for (double& entry : r.values()) entry /= std::sqrt(static_cast<double>(cells));
+  r = stacked(std::move(r), ranks);
+  const double root = std::sqrt(static_cast<double>(ranks.sum(cells)));
+  for (double& entry : r.values()) entry /= root;
   return r;
 }
 
-bool explains_response(const Design& design, int output) {
+bool explains_response(const Design& design, int output, Ranks ranks) {
   // Any noise shows in the first few cells.
   const std::int64_t few = 2 * design.layout().fixed + Strip::kCells;
-  return (design.cells() <= few || explains_response_within(design, output, few)) &&
-         explains_response_within(design, output, design.cells());
+  return explains_response_within(design, output, std::min(few, design.cells()), ranks) &&
+         explains_response_within(design, output, design.cells(), ranks);
 }
 
 std::vector<double> column_scales(const Matrix& triangle) {

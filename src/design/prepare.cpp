@@ -10,6 +10,7 @@
 #include "design/bases.hpp"
 #include "design/cell_order.hpp"
 #include "design/checks.hpp"
+#include "design/division.hpp"
 #include "design/fill.hpp"
 #include "design/grouping.hpp"
 #include "design/hashes.hpp"
@@ -72,7 +73,7 @@ Matrix scaling_of(const Matrix& triangle) {
 void learn_triangles(const Source& source, Purpose purpose, Prepared& raw, ThreadPool& threads) {
   const Structure& structure = *raw.design.structure;
   const auto learn = [&](const char* role, const Columns& columns, int first, bool may_mix) {
-    Matrix triangle = triangle_of(raw.design, first, columns.names.size(), threads);
+    Matrix triangle = triangle_of(raw.design, first, columns.names.size(), threads, source.ranks);
     require_scales(source, columns, triangle);
     if (purpose == Purpose::fit) {
       require_independent(source, role, columns, triangle);
@@ -89,8 +90,12 @@ void learn_triangles(const Source& source, Purpose purpose, Prepared& raw, Threa
 
 Prepared prepare_rows(Structures& structures, const Source& source, Rows rows, Purpose purpose, ThreadPool& threads) {
   const Specification& specification = structures.specification();
-  Prepared prepared{group_subjects(specification, source, rows, threads), {}, 0, {}, {}};
+  Prepared prepared{group_subjects(specification, source, rows, threads), {}, 0, {}, {}, source.ranks};
   require_rows(source, rows, prepared.origin);
+  if (!source.ranks.alone()) {
+    require_whole_subjects(source, prepared.origin);
+    prepared.places = places_of_subjects(prepared, source.ranks);
+  }
 
   Encoding& encoding = prepared.encoding;
   encoding.fixed.bases = learn_bases(specification.mean, source.fixed, source, rows);
@@ -119,10 +124,10 @@ Encoded encode_rows(std::shared_ptr<const Structure> structure, const Encoding& 
 
 }  // namespace
 
-Prepared prepare(const Model& model, const Table& table, Purpose purpose, const Context& context) {
+Prepared prepare(const Model& model, const Table& table, Purpose purpose, const Context& context, Ranks ranks) {
   Structures structures(model);
   const Reading reading = purpose == Purpose::simulation ? Reading::points : Reading::observations;
-  const Source source(structures.specification(), table, reading, context);
+  const Source source(structures.specification(), table, reading, context, nullptr, ranks);
   return prepare_rows(structures, source, Rows(table.rows()), purpose, threads_of(context));
 }
 

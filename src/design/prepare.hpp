@@ -10,6 +10,7 @@
 
 #include "design/design.hpp"
 #include "design/encoding.hpp"
+#include "ranks/ranks.hpp"
 
 namespace tailgp {
 
@@ -41,6 +42,8 @@ struct Prepared : Encoded {
   std::uint64_t response_hash = 0;           ///< of the modelled values; free of the rows' order
   std::vector<std::uint64_t> column_hashes;  ///< likewise for each of the user's columns of X, paired with the response
   std::vector<std::string> notes;            ///< sentences for the summary: dates, numbers that look like codes
+  Ranks ranks{};                       ///< the design and the origin are this rank's part, and all else is of the whole
+  std::vector<std::int64_t> places{};  ///< of each subject in the order of all ranks' subjects; empty with one rank
 };
 
 enum class Purpose {
@@ -49,7 +52,7 @@ enum class Purpose {
   simulation,  ///< as `likelihood`, with the columns of Reading::points
 };
 
-Prepared prepare(const Model& model, const Table& table, Purpose purpose, const Context& context);
+Prepared prepare(const Model& model, const Table& table, Purpose purpose, const Context& context, Ranks ranks = {});
 
 struct Group {
   std::string name;

@@ -9,6 +9,7 @@
 
 #include "backend/resources.hpp"
 #include "design/allocation.hpp"
+#include "design/division.hpp"
 #include "model/limits.hpp"
 #include "tailgp/error.hpp"
 
@@ -24,8 +25,8 @@ bool contains(const std::vector<std::string>& names, const std::string& name) {
 }  // namespace
 
 Source::Source(const Specification& specification, const Table& table, Reading reading, const Context& context,
-               const Encoding* encoding)
-    : table(table), reading(reading) {
+               const Encoding* encoding, Ranks ranks)
+    : table(table), reading(reading), ranks(ranks) {
   const Model& model = specification.model;
   if (reading == Reading::observations) {
     for (const Expression& y : specification.mean.responses) responses.push_back(read(y, Role::response, context));
@@ -52,7 +53,7 @@ Source::Source(const Specification& specification, const Table& table, Reading r
 
 Source::Numbers Source::read_column(const std::string& name, const Context& context) {
   const Column& column = table[name];
-  if (column.kind(context) == ColumnKind::dates && !contains(dates, name)) dates.push_back(name);
+  if (kind_of(column, context, ranks) == ColumnKind::dates && !contains(dates, name)) dates.push_back(name);
   return column.numbers(context);
 }
 
@@ -96,11 +97,11 @@ std::vector<Source::Values> Source::read(const Formula& formula, const Encoding:
     const std::string& name = variable.argument.column;
     bool factor = variable.kind == Variable::Kind::factor;
     if (variable.kind == Variable::Kind::plain && variable.argument.kind == Expression::Kind::column) {
-      factor =
-          part != nullptr ? !part->bases[all.size()].levels.empty() : table[name].kind(context) == ColumnKind::text;
+      factor = part != nullptr ? !part->bases[all.size()].levels.empty()
+                               : kind_of(table[name], context, ranks) == ColumnKind::text;
     }
     if (factor) {
-      all.push_back({{}, read_labels(name, context), table[name].kind(context) == ColumnKind::numbers});
+      all.push_back({{}, read_labels(name, context), kind_of(table[name], context, ranks) == ColumnKind::numbers});
     } else {
       all.push_back({read(variable.argument, Role::covariate, context)});
     }
@@ -176,6 +177,7 @@ std::string Source::describe_missing(Rows rows) const {
   const auto consider = [&](const std::string& name, auto missing) {
     std::int64_t count = 0;
     for (std::int64_t i = 0; i < rows.size(); ++i) count += missing(rows[i]) ? 1 : 0;
+    count = ranks.sum(count);
     if (count > most) worst = name;
     most = std::max(most, count);
   };
@@ -184,7 +186,7 @@ std::string Source::describe_missing(Rows rows) const {
   }
   for (const auto& entry : labelled_)
     consider(entry.first, [&](std::int64_t row) { return entry.second->codes[row] < 0; });
-  return fmt::format("{} is missing in {} of {} rows.", worst, most, rows.size());
+  return fmt::format("{} is missing in {} of {} rows.", worst, most, ranks.sum(rows.size()));
 }
 
 }  // namespace tailgp

@@ -26,7 +26,7 @@ class Source {
 
   /// With an encoding, each variable is read as it was for that; without, text is a factor.
   Source(const Specification& specification, const Table& table, Reading reading, const Context& context,
-         const Encoding* encoding = nullptr);
+         const Encoding* encoding = nullptr, Ranks ranks = {});
   Source(const Source&) = delete;
   Source& operator=(const Source&) = delete;
 
@@ -48,6 +48,7 @@ class Source {
 
   const Table table;
   const Reading reading;
+  const Ranks ranks;                       ///< that hold the other parts of the table
   std::vector<Numbers> responses, inputs;  ///< empty where the reading leaves them out
   Numbers error_sd;                        ///< likewise
   const Labels* subjects = nullptr;

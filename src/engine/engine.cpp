@@ -23,12 +23,12 @@ namespace {
 /// The host's work for one request is about a microsecond.
 constexpr std::int64_t kRequestsInRange = 32;
 
-std::vector<Solver> solvers_for(const Device& device, const std::vector<const Design*>& designs) {
+std::vector<Solver> solvers_for(const Device& device, const std::vector<const Design*>& designs, Ranks ranks) {
   std::vector<Solver> solvers;
   solvers.reserve(designs.size());
   for (const Design* design : designs) {
-    solvers.push_back(solver_for(*design));
-    check_memory(device, *design);
+    solvers.push_back(solver_for(*design, ranks));
+    check_memory(device, *design, solvers.back());
   }
   return solvers;
 }
@@ -54,10 +54,11 @@ void unpack(Totals& totals, const double* row, const Record& format) {
 
 class Engine::State {
  public:
-  State(std::shared_ptr<Device> device, std::vector<const Design*> designs)
+  State(std::shared_ptr<Device> device, std::vector<const Design*> designs, Ranks ranks)
       : device_(std::move(device)),
+        ranks_(ranks),
         structure_(designs.front()->structure),
-        solvers_(solvers_for(*device_, designs)),
+        solvers_(solvers_for(*device_, designs, ranks)),
         model_(*device_, structure_->kernel, structure_->layout, structure_->model.reml),
         data_(*device_, std::move(designs)) {}
 
@@ -67,7 +68,9 @@ class Engine::State {
   bool follow_lengthscales(int design, std::span<const double> theta) {
     if (solvers_[design] != Solver::vecchia) return false;
     const auto turn = device_->take_turn();
-    return vecchia_.follow_lengthscales(design, theta);
+    rows_.resize(1);
+    ranks_.add_up(rows_, [&] { rows_[0] = vecchia_.follow_lengthscales(design, theta) ? 1 : 0; });
+    return rows_[0] > 0;
   }
 
   void pass(Depth depth, std::span<const Request> requests, std::span<Totals> totals, SubjectResults* subjects) {
@@ -181,6 +184,13 @@ class Engine::State {
                          SubjectResults* subjects) {
     const Record format = Record::of(structure_->layout, depth);
     const int columns = format.summed();
+    rows_.resize(requests.size() * columns);
+    ranks_.add_up(rows_, [&] { sum_over_own_subjects(format, requests, subjects); });
+    each_request(requests.size(), [&](std::size_t k) { unpack(totals[k], rows_.data() + k * columns, format); });
+  }
+
+  void sum_over_own_subjects(const Record& format, std::span<const Request> requests, SubjectResults* subjects) {
+    const int columns = format.summed();
     const Plan& plan = plan_for(format, requests);
     WeightJob weigh = weight_job(plan, format, subjects != nullptr);
     if (subjects != nullptr) {
@@ -205,12 +215,11 @@ class Engine::State {
       device_->launch(SumJob{plan.level(level), sums_[1 - level % 2].data(), columns, columns, sums},
                       plan.level_size(level));
     }
-    rows_.resize(requests.size() * columns);
     sums_[(plan.levels() - 1) % 2].download(rows_);
-    each_request(requests.size(), [&](std::size_t k) { unpack(totals[k], rows_.data() + k * columns, format); });
   }
 
   std::shared_ptr<Device> device_;
+  Ranks ranks_;
   std::shared_ptr<const Structure> structure_;
   std::vector<Solver> solvers_;
   ResidentModel model_;
@@ -230,8 +239,8 @@ class Engine::State {
   std::array<Buffer<double>, 2> sums_{Buffer<double>(*device_), Buffer<double>(*device_)};
 };
 
-Engine::Engine(std::shared_ptr<Device> device, std::vector<const Design*> designs)
-    : state_(std::make_unique<State>(std::move(device), std::move(designs))) {}
+Engine::Engine(std::shared_ptr<Device> device, std::vector<const Design*> designs, Ranks ranks)
+    : state_(std::make_unique<State>(std::move(device), std::move(designs), ranks)) {}
 
 Engine::Engine(Engine&&) noexcept = default;
 Engine& Engine::operator=(Engine&&) noexcept = default;

@@ -6,6 +6,7 @@
 
 #include "design/design.hpp"
 #include "jobs/depth.hpp"
+#include "ranks/ranks.hpp"
 #include "tailgp/matrix.hpp"
 
 namespace tailgp {
@@ -41,7 +42,8 @@ struct SubjectResults {
 class Engine {
  public:
   /// The designs must outlive the engine. Throws InputError, before it allocates, if a subject is too large for memory.
-  Engine(std::shared_ptr<Device> device, std::vector<const Design*> designs);
+  /// With several ranks, each holds a part of every design, all make the same calls, and totals are over all parts.
+  Engine(std::shared_ptr<Device> device, std::vector<const Design*> designs, Ranks ranks = {});
   Engine(Engine&&) noexcept;
   Engine& operator=(Engine&&) noexcept;
   ~Engine();

@@ -40,13 +40,14 @@ double dense_cost(const Design& design) {
 
 }  // namespace
 
-Solver solver_for(const Design& design) {
+Solver solver_for(const Design& design, Ranks ranks) {
   const Solver asked = design.structure->model.solver;
   if (asked == Solver::vecchia) check_vecchia(design);
   if (asked == Solver::dense || asked == Solver::vecchia) return asked;
   const std::optional<std::string> obstacle = obstacle_to_state_space(*design.structure);
   if (asked == Solver::automatic) {
-    return !obstacle && state_space_cost(design) < dense_cost(design) ? Solver::state_space : Solver::dense;
+    return !obstacle && ranks.sum(state_space_cost(design) - dense_cost(design)) < 0 ? Solver::state_space
+                                                                                     : Solver::dense;
   }
   if (!obstacle) return asked;
   throw InputError(fmt::format(
@@ -54,9 +55,9 @@ Solver solver_for(const Design& design) {
       *obstacle));
 }
 
-void check_memory(const Device& device, const Design& design) {
+void check_memory(const Device& device, const Design& design, Solver solver) {
   const std::int64_t largest = design.subjects() == 0 ? 0 : design.size(design.subjects() - 1);
-  if (largest > kLargestFused && solver_for(design) == Solver::dense) LargeSubject::check_memory(device, largest);
+  if (largest > kLargestFused && solver == Solver::dense) LargeSubject::check_memory(device, largest);
 }
 
 SizeClass class_of(Solver solver, int size, int copies) {

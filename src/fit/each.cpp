@@ -38,7 +38,7 @@ Entrants entrants_of(std::vector<Group>& groups, const Device& device, const std
     if (!groups[i].prepared) continue;
     const Design& design = groups[i].prepared->design;
     try {
-      check_memory(device, design);
+      check_memory(device, design, solver_for(design));
       if (start) entrants.starts.push_back(start_from(*start, *groups[i].prepared));
     } catch (const InputError& error) {
       groups[i].error = error.what();

@@ -46,7 +46,7 @@ Fit fit_resident(const Prepared& prepared, const std::shared_ptr<Device>& device
   std::vector<Theta> starts;
   if (start) starts.push_back(start_from(*start, prepared));
   FitState state = state_of(prepared);
-  state.optimum = search(device, engine, prepared.design, starts, progress);
+  state.optimum = search(device, engine, prepared, starts, progress);
   state.backend = device->name();
   state.solver = engine.solver(0);
   if (wants_information(state)) {
@@ -56,10 +56,12 @@ Fit fit_resident(const Prepared& prepared, const std::shared_ptr<Device>& device
   return Fit(std::make_shared<const FitState>(std::move(state)));
 }
 
-Fit fit(const Model& model, const Table& table, const FitOptions& options) {
-  const Prepared prepared = prepare(model, table, Purpose::fit, options.context);
+Fit fit(const Model& model, const Table& table, const FitOptions& options) { return fit(model, table, options, {}); }
+
+Fit fit(const Model& model, const Table& table, const FitOptions& options, Ranks ranks) {
+  const Prepared prepared = prepare(model, table, Purpose::fit, options.context, ranks);
   const auto device = device_for(options.context, search_cost(prepared.design), bytes_of(prepared.design));
-  Engine engine(device, {&prepared.design});
+  Engine engine(device, {&prepared.design}, ranks);
   return fit_resident(prepared, device, engine, options.start, options.progress);
 }
 

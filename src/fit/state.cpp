@@ -17,17 +17,17 @@ namespace {
 /// From this many subjects on, replication and not the domain's size decides what the data can tell.
 constexpr std::int64_t kCohort = 10;
 
-std::vector<double> extent_of(const Design& design) {
-  if (design.subjects() >= kCohort) return {};
+std::vector<double> extent_of(const Design& design, std::int64_t subjects, Ranks ranks) {
+  if (subjects >= kCohort) return {};
   std::vector<double> extent(design.layout().inputs);
   for (int input = 0; input < design.layout().inputs; ++input) {
     for (std::int64_t subject = 0; subject < design.subjects(); ++subject) {
       const auto values = design.column(subject, Layout::kInputColumn + input);
       const auto [least, most] = std::minmax_element(values.begin(), values.end());
-      extent[input] += (*most - *least) / design.subjects();
+      extent[input] += (*most - *least) / subjects;
     }
   }
-  return extent;
+  return ranks.sum(std::move(extent));
 }
 
 bool all_finite(const Matrix& matrix) {
@@ -67,13 +67,15 @@ FitState state_of(const Prepared& prepared) {
   FitState state;
   state.structure = prepared.design.structure;
   state.encoding = prepared.encoding;
-  state.data = {.observations = prepared.design.cells(),
-                .subjects = prepared.design.subjects(),
-                .rows_left_out = prepared.origin.rows_left_out,
+  const Ranks ranks = prepared.ranks;
+  const std::int64_t subjects = ranks.sum(prepared.design.subjects());
+  state.data = {.observations = ranks.sum(prepared.design.cells()),
+                .subjects = subjects,
+                .rows_left_out = ranks.sum(prepared.origin.rows_left_out),
                 .response_hash = prepared.response_hash,
                 .column_hashes = prepared.column_hashes,
                 .notes = prepared.notes,
-                .extent = extent_of(prepared.design)};
+                .extent = extent_of(prepared.design, subjects, ranks)};
   return state;
 }
 

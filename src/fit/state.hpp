@@ -60,6 +60,9 @@ const FitState& usable(const Fit& fit);
 /// A state without an optimum yet.
 FitState state_of(const Prepared& prepared);
 
+/// As the public function, with this rank's subjects in `table`.
+Fit fit(const Model& model, const Table& table, const FitOptions& options, Ranks ranks);
+
 /// Fits a design that `engine` holds as its only one.
 Fit fit_resident(const Prepared& prepared, const std::shared_ptr<Device>& device, Engine& engine,
                  const std::optional<Fit>& start, const ProgressCallback& progress);

@@ -3,9 +3,12 @@
 #include <functional>
 #include <iostream>
 
+#include "fit/divided.hpp"
 #include "program/commands.hpp"
 #include "program/console.hpp"
+#include "program/launch.hpp"
 #include "program/setup.hpp"
+#include "program/shares.hpp"
 #include "tailgp/each.hpp"
 #include "tailgp/error.hpp"
 
@@ -14,11 +17,7 @@ namespace {
 
 bool is_usable(Status status) { return status != Status::failed && status != Status::cancelled; }
 
-Exit fit_whole(const FitCommand& command, const Model& model, const Table& table, const Context& context) {
-  const Fit result = [&] {
-    FitMonitor monitor;
-    return fit(model, table, {.context = context, .progress = std::ref(monitor)});
-  }();
+Exit show(const FitCommand& command, const Fit& result, const Context& /*context*/) {
   const bool usable = is_usable(result.status());
   if (usable && !command.out.empty()) result.save(command.out);
   std::cout << (command.json ? result.to_json(command.inference) + '\n' : result.summary(command.inference));
@@ -29,11 +28,7 @@ Exit fit_whole(const FitCommand& command, const Model& model, const Table& table
   return usable ? Exit::success : Exit::no_result;
 }
 
-Exit fit_groups(const FitCommand& command, const Model& model, const Table& table, const Context& context) {
-  const GroupFits fits = [&] {
-    FitMonitor monitor;
-    return fit_each(model, table, command.each, {.context = context, .progress = std::ref(monitor)});
-  }();
+Exit show(const FitCommand& command, const GroupFits& fits, const Context& context) {
   std::size_t converged = 0;
   bool any_usable = false, cancelled = false;
   for (std::size_t group = 0; group < fits.size(); ++group) {
@@ -51,6 +46,19 @@ Exit fit_groups(const FitCommand& command, const Model& model, const Table& tabl
   return usable ? Exit::success : Exit::no_result;
 }
 
+/// The result is for rank 0.
+std::optional<SavedModel> fit_file(const FitCommand& command, const Model& model, const Context& context, Ranks ranks) {
+  const Table table = read_csv(command.data, command.csv, context);
+  FitMonitor monitor;
+  const FitOptions options{.context = context, .progress = std::ref(monitor)};
+  if (!command.each.empty()) {
+    if (ranks.alone()) return fit_each(model, table, command.each, options);
+    return fit_each_share(model, table, command.each, options, !command.out.empty(), ranks);
+  }
+  if (ranks.alone()) return fit(model, table, options);
+  return detail::fit_on(*Launch::network(), model, share_of(table, model.subject, model, context, ranks), options);
+}
+
 }  // namespace
 
 Exit run(const FitCommand& command) {
@@ -59,10 +67,22 @@ Exit run(const FitCommand& command) {
   if (const double level = command.inference.level; !(level > 0 && level < 1)) {
     throw InputError(fmt::format("--level is {}, but must lie between 0 and 1, as 0.95 does.", level));
   }
-  check_output_path(command.out, {command.data});
-  const Context context = make_context(command.context);
-  const Table table = read_csv(command.data, command.csv, context);
-  return command.each.empty() ? fit_whole(command, model, table, context) : fit_groups(command, model, table, context);
+  detail::Network* const network = Launch::network();
+  const bool divided = network != nullptr && (!model.subject.empty() || !command.each.empty());
+  const bool assists = network != nullptr && network->rank() > 0;
+  if (assists && !divided) return Exit::success;
+  if (divided && command.data == "-") throw InputError("mpirun gives standard input to one rank only. Name a file.");
+
+  const Ranks ranks = divided ? Ranks(*network) : Ranks();
+  const ContextOptions hardware = divided ? detail::share_of_node(command.context, network->seat()) : command.context;
+  std::optional<Context> context;
+  std::optional<SavedModel> result;
+  ranks.together([&] {
+    if (!assists) check_output_path(command.out, {command.data});
+    result = fit_file(command, model, context.emplace(make_context(hardware)), ranks);
+  });
+  if (assists) return Exit::success;
+  return std::visit([&](const auto& fitted) { return show(command, fitted, *context); }, *result);
 }
 
 }  // namespace tailgp::program

@@ -58,12 +58,12 @@ bool cannot_catch_up(const Climb& climb, const Climb& best) {
 
 }  // namespace
 
-Campaign::Campaign(std::vector<const Design*> samples, std::span<const double> start)
-    : samples_(std::move(samples)),
-      sample_(start.empty() ? int(samples_.size()) - 1 : 0),
-      space_(*samples_[0]->structure, scales_of(*samples_.back())),
-      effort_(effort_for(space_, *samples_.back())) {
-  space_.serve(*samples_[sample_]);
+Campaign::Campaign(const Samples& samples, std::span<const double> start)
+    : samples_(samples),
+      sample_(start.empty() ? samples.size() - 1 : 0),
+      space_(*samples[0].structure, scales_of(samples.smallest())),
+      effort_(effort_for(space_, samples.smallest())) {
+  serve_sample();
   if (start.empty()) {
     screen(first_candidates(space_, effort_));
   } else {
@@ -81,7 +81,12 @@ Depth Campaign::depth() const {
 }
 
 double Campaign::share() const {
-  return static_cast<double>(samples_[sample_]->cells()) / static_cast<double>(samples_[0]->cells());
+  return static_cast<double>(samples_.census(sample_).cells) / static_cast<double>(samples_.census(0).cells);
+}
+
+void Campaign::serve_sample() {
+  const Census& census = samples_.census(sample_);
+  space_.serve(census.cells, census.largest, samples_[sample_].structure->model.reml);
 }
 
 void Campaign::gather_requests() {
@@ -160,7 +165,7 @@ void Campaign::prune() {
 
 void Campaign::after_race() {
   const Point& best = climbs_[0].best();
-  const bool affordable = sample_ + 1 == int(samples_.size()) || share() <= kCheapShare;
+  const bool affordable = sample_ + 1 == samples_.size() || share() <= kCheapShare;
   const bool improving = rounds_ == 0 || best.loglik > record_ + kSameHeight;
   if (climbs_[0].points() == 0) {
     stage_ = Stage::finished;
@@ -189,7 +194,8 @@ void Campaign::enlarge_sample() {
   }
   climbs_.clear();
   rounds_ = 0;
-  space_.serve(*samples_[--sample_]);
+  --sample_;
+  serve_sample();
   race();
 }
 

@@ -7,6 +7,7 @@
 #include "search/climb.hpp"
 #include "search/search.hpp"
 #include "search/starts.hpp"
+#include "search/subsample.hpp"
 
 namespace tailgp {
 
@@ -17,9 +18,8 @@ namespace tailgp {
 /// design itself.
 class Campaign {
  public:
-  /// `samples` begins with the design itself, and each further one is a subsample of the one before. With a `start`
-  /// that is not empty, there is only one climb.
-  Campaign(std::vector<const Design*> samples, std::span<const double> start);
+  /// The samples must outlive it. With a `start` that is not empty, there is only one climb.
+  Campaign(const Samples& samples, std::span<const double> start);
   Campaign(const Campaign&) = delete;
 
   /// It asks for `requests()` passes of this depth on this sample; none once it has finished.
@@ -47,10 +47,11 @@ class Campaign {
   void enlarge_sample();
   void drop_noise();
   void read_noiseless(const Totals& totals);
+  void serve_sample();
   void gather_requests();
   double share() const;
 
-  std::vector<const Design*> samples_;
+  const Samples& samples_;
   int sample_;
   Space space_;
   Effort effort_;

@@ -5,10 +5,13 @@
 
 #include "backend/device.hpp"
 #include "backend/thread_pool.hpp"
+#include "design/prepare.hpp"
 #include "engine/solver_choice.hpp"
 #include "math/real.hpp"
 #include "search/campaign.hpp"
+#include "search/orders.hpp"
 #include "search/subsample.hpp"
+#include "store/fields.hpp"
 
 namespace tailgp {
 namespace {
@@ -40,10 +43,10 @@ std::vector<Bucket> buckets_of(const std::shared_ptr<Device>& device, std::span<
 
 /// One design in a wave.
 struct Entrant {
-  int design = 0;                  ///< among the caller's
-  int member = 0;                  ///< in its bucket's engine
-  int place = 0;                   ///< in the engine of the present subsamples
-  std::vector<Design> subsamples;  ///< ever smaller
+  int design = 0;  ///< among the caller's
+  int member = 0;  ///< in its bucket's engine
+  int place = 0;   ///< in the engine of the present subsamples
+  std::optional<Samples> samples;
   std::optional<Campaign> campaign;
   double earlier_passes = 0;  ///< before the last restart
 
@@ -58,8 +61,8 @@ struct Entrant {
 class Search {
  public:
   Search(const std::shared_ptr<Device>& device, std::span<const Design* const> designs, std::span<const Theta> starts,
-         const ProgressCallback& on_progress)
-      : device_(device), designs_(designs), starts_(starts), on_progress_(on_progress) {}
+         const ProgressCallback& on_progress, Ranks ranks = {})
+      : device_(device), orders_(device, ranks), designs_(designs), starts_(starts), on_progress_(on_progress) {}
 
   /// The engine's design i is designs[members[i]].
   void run(Engine& engine, std::span<const int> members, std::span<Optimum> optima) {
@@ -81,6 +84,21 @@ class Search {
     }
   }
 
+  /// The only design, while any other ranks obey.
+  Optimum lead(Engine& engine, Samples samples) {
+    try {
+      wave_ = std::vector<Entrant>(1);
+      wave_[0].samples = std::move(samples);
+      begin_campaign(wave_[0]);
+      run_wave(engine);
+    } catch (...) {
+      orders_.dismiss();
+      throw;
+    }
+    orders_.dismiss();
+    return wave_[0].optimum();
+  }
+
  private:
   template <class Body>
   void for_each(std::size_t count, const Body& body) {
@@ -94,19 +112,13 @@ class Search {
       Entrant& entrant = wave_[i];
       entrant.member = int(first + i);
       entrant.design = members[entrant.member];
-      const Design& design = *designs_[entrant.design];
-      while (auto smaller = subsample_of(entrant.subsamples.empty() ? design : entrant.subsamples.back(),
-                                         engine.solver(entrant.member))) {
-        entrant.subsamples.push_back(std::move(*smaller));
-      }
-      begin_campaign(entrant, starts_.empty() ? std::span<const double>() : starts_[entrant.design]);
+      entrant.samples.emplace(*designs_[entrant.design], engine.solver(entrant.member));
+      begin_campaign(entrant);
     });
   }
 
-  void begin_campaign(Entrant& entrant, std::span<const double> start) const {
-    std::vector<const Design*> samples{designs_[entrant.design]};
-    for (const Design& subsample : entrant.subsamples) samples.push_back(&subsample);
-    entrant.campaign.emplace(std::move(samples), start);
+  void begin_campaign(Entrant& entrant) const {
+    entrant.campaign.emplace(*entrant.samples, starts_.empty() ? std::span<const double>() : starts_[entrant.design]);
   }
 
   void run_wave(Engine& whole) {
@@ -117,16 +129,16 @@ class Search {
       for (Entrant& entrant : wave_) {
         if (entrant.campaign->sample() != sample) continue;
         entrant.place = int(subsamples.size());
-        subsamples.push_back(&entrant.subsamples[sample - 1]);
+        subsamples.push_back(&(*entrant.samples)[sample]);
       }
       if (subsamples.empty()) continue;
-      Engine engine(device_, std::move(subsamples));
+      Engine engine = orders_.open(sample, std::move(subsamples));
       serve(engine, sample);
     }
     for (const Entrant& entrant : wave_) {
       const Campaign& campaign = *entrant.campaign;
       const bool climbing = campaign.requests() > 0 && campaign.depth() == Depth::curvature;
-      if (climbing) whole.follow_lengthscales(entrant.member, campaign.ask(0));
+      if (climbing) orders_.follow_lengthscales(whole, entrant.member, campaign.ask(0));
     }
     serve(whole, 0);
     for (int restart = 0; restart < kMostRestarts && !cancelled_ && restart_changed(whole); ++restart) serve(whole, 0);
@@ -138,9 +150,9 @@ class Search {
     for (Entrant& entrant : wave_) {
       if (whole.solver(entrant.member) != Solver::vecchia) continue;
       const Optimum optimum = entrant.optimum();
-      if (optimum.theta.empty() || !whole.follow_lengthscales(entrant.member, optimum.theta)) continue;
+      if (optimum.theta.empty() || !orders_.follow_lengthscales(whole, entrant.member, optimum.theta)) continue;
       entrant.earlier_passes = optimum.passes;
-      begin_campaign(entrant, optimum.theta);
+      entrant.campaign.emplace(*entrant.samples, optimum.theta);
       any = true;
     }
     return any;
@@ -171,7 +183,7 @@ class Search {
     if (requests_.empty()) return false;
 
     if (totals_.size() < requests_.size()) totals_.resize(requests_.size());
-    engine.pass(depth, requests_, std::span(totals_).first(requests_.size()));
+    orders_.pass(engine, sample, depth, requests_, std::span(totals_).first(requests_.size()));
     for_each(askers_.size(), [&](std::size_t i) {
       Campaign& campaign = *askers_[i].campaign;
       campaign.tell(std::span(totals_).subspan(askers_[i].first, campaign.requests()));
@@ -197,6 +209,7 @@ class Search {
   };
 
   const std::shared_ptr<Device>& device_;
+  Orders orders_;
   std::span<const Design* const> designs_;
   std::span<const Theta> starts_;
   const ProgressCallback& on_progress_;
@@ -219,13 +232,19 @@ SearchResult search(const std::shared_ptr<Device>& device, std::span<const Desig
   return result;
 }
 
-Optimum search(const std::shared_ptr<Device>& device, Engine& engine, const Design& design,
+Optimum search(const std::shared_ptr<Device>& device, Engine& engine, const Prepared& prepared,
                std::span<const Theta> starts, const ProgressCallback& on_progress) {
-  const Design* const only = &design;
-  const int member = 0;
+  const Design* const only = &prepared.design;
+  const Ranks ranks = prepared.ranks;
+  std::optional<Samples> samples;
+  ranks.together([&] { samples.emplace(*only, engine.solver(0), ranks, prepared.places); });
   Optimum optimum;
-  Search(device, {&only, 1}, starts, on_progress).run(engine, {&member, 1}, {&optimum, 1});
-  return optimum;
+  if (ranks.rank() == 0) {
+    optimum = Search(device, {&only, 1}, starts, on_progress, ranks).lead(engine, std::move(*samples));
+  } else {
+    Orders(device, ranks).obey(engine, *samples);
+  }
+  return ranks.first(std::move(optimum));
 }
 
 double search_cost(const Design& design) { return kUsualPasses * parallel_cost(design); }

@@ -10,6 +10,8 @@
 
 namespace tailgp {
 
+struct Prepared;
+
 /// The best point that the search found for one design.
 struct Optimum {
   Theta theta;        ///< with the held entries; empty if no point had a likelihood before the search ended
@@ -41,8 +43,9 @@ struct SearchResult {
 SearchResult search(const std::shared_ptr<Device>& device, std::span<const Design* const> designs,
                     std::span<const Theta> starts = {}, const ProgressCallback& on_progress = {});
 
-/// The same for one design that `engine` holds already, as its only one.
-Optimum search(const std::shared_ptr<Device>& device, Engine& engine, const Design& design,
+/// The same for one design that `engine` holds already, as its only one. Of several ranks, rank 0 alone searches and
+/// calls `on_progress`, and all get its optimum.
+Optimum search(const std::shared_ptr<Device>& device, Engine& engine, const Prepared& prepared,
                std::span<const Theta> starts, const ProgressCallback& on_progress);
 
 /// About how many floating-point operations the search of a design takes, for the choice of a device.

@@ -89,9 +89,9 @@ Space::Space(const Structure& model, Scales data) : structure(&model), scales(st
   }
 }
 
-void Space::serve(const Design& design) {
-  floor = kFloorPerCell * std::min(static_cast<double>(design.size(design.subjects() - 1)), kMostFloorCells);
-  freedom = static_cast<double>(design.cells() - (design.structure->model.reml ? design.layout().fixed : 0));
+void Space::serve(std::int64_t cells, std::int64_t largest_subject, bool restricted) {
+  floor = kFloorPerCell * std::min(static_cast<double>(largest_subject), kMostFloorCells);
+  freedom = static_cast<double>(cells - (restricted ? structure->layout.fixed : 0));
 }
 
 double Space::signal(std::span<const double> theta) const {

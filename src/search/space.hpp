@@ -12,7 +12,7 @@ struct Space {
   Space(const Structure& model, Scales data);
 
   /// Turns to the design on which passes run, which may be larger than the one that gave the scales.
-  void serve(const Design& design);
+  void serve(std::int64_t cells, std::int64_t largest_subject, bool restricted);
 
   /// How a step moves along an axis.
   enum class Kind {

@@ -16,16 +16,19 @@ constexpr double kFewestCells = 2000;
 constexpr double kFewestDenseCells = 320;
 constexpr int kClump = 24;
 
-/// Some of the items 0, 1, 2, ...: one from each run of neighbours, at a place that follows no period.
-std::vector<std::int64_t> spread_choice(std::int64_t count, std::int64_t runs) {
-  std::vector<std::int64_t> chosen(runs);
-  for (std::int64_t run = 0; run < runs; ++run) {
-    const std::int64_t begin = run * count / runs;
-    const std::int64_t end = (run + 1) * count / runs;
-    const double place = std::fmod(0.5 + static_cast<double>(run) * std::numbers::phi, 1.0);
-    chosen[run] = begin + static_cast<std::int64_t>(place * static_cast<double>(end - begin));
-  }
-  return chosen;
+/// Of the items 0, 1, 2, ..., cut into runs of neighbours: one from this run, at a place that follows no period.
+std::int64_t chosen_in(std::int64_t run, std::int64_t runs, std::int64_t count) {
+  const std::int64_t begin = run * count / runs;
+  const std::int64_t end = (run + 1) * count / runs;
+  const double turns = 0.5 + static_cast<double>(run) * std::numbers::phi;
+  return begin + static_cast<std::int64_t>((turns - std::floor(turns)) * static_cast<double>(end - begin));
+}
+
+Census census_of(const Design& design, Ranks ranks) {
+  const Census own{design.subjects(), design.cells(), design.subjects() > 0 ? design.size(design.subjects() - 1) : 0};
+  return ranks.agree(own, [](Census& all, const Census& more) {
+    all = {all.subjects + more.subjects, all.cells + more.cells, std::max(all.largest, more.largest)};
+  });
 }
 
 Design empty_like(const Design& design) {
@@ -39,10 +42,21 @@ Design empty_like(const Design& design) {
   return sample;
 }
 
-Design some_subjects(const Design& design, double share) {
+/// Replaces the subjects' places, if there are any, by those in the subsample.
+Design some_subjects(const Design& design, const Census& whole, double share, std::vector<std::int64_t>& places) {
   Design sample = empty_like(design);
-  const std::vector<std::int64_t> chosen =
-      spread_choice(design.subjects(), std::llround(static_cast<double>(design.subjects()) * share));
+  const std::int64_t runs = std::llround(static_cast<double>(whole.subjects) * share);
+  std::vector<std::int64_t> chosen, new_places;
+  for (std::int64_t run = 0; places.empty() && design.subjects() > 0 && run < runs; ++run) {
+    chosen.push_back(chosen_in(run, runs, whole.subjects));
+  }
+  for (std::int64_t m = 0; m < std::ssize(places); ++m) {
+    const std::int64_t run = ((places[m] + 1) * runs - 1) / whole.subjects;
+    if (chosen_in(run, runs, whole.subjects) != places[m]) continue;
+    chosen.push_back(m);
+    new_places.push_back(run);
+  }
+  places = std::move(new_places);
   for (const std::int64_t m : chosen) sample.starts.push_back(sample.cells() + design.size(m));
   sample.values.resize(sample.offset(sample.subjects()));
   auto to = sample.values.begin();
@@ -71,7 +85,8 @@ std::vector<std::int64_t> clumped_cells(const Design& design, std::int64_t subje
 
   gather_clumps(design, subject, cells, 0);
   std::vector<std::int64_t> kept;
-  for (const std::int64_t clump : spread_choice(design.size(subject) / kClump, wanted / kClump)) {
+  for (std::int64_t run = 0; run < wanted / kClump; ++run) {
+    const std::int64_t clump = chosen_in(run, wanted / kClump, design.size(subject) / kClump);
     const auto members = std::span(cells).subspan(clump * kClump, kClump);
     kept.insert(kept.end(), members.begin(), members.end());
   }
@@ -80,9 +95,9 @@ std::vector<std::int64_t> clumped_cells(const Design& design, std::int64_t subje
 }
 
 /// Cuts subjects down to one size, so that they stay in order of size.
-Design some_cells(const Design& design, double share) {
+Design some_cells(const Design& design, const Census& whole, double share) {
   Design sample = empty_like(design);
-  const auto largest = static_cast<double>(design.size(design.subjects() - 1));
+  const auto largest = static_cast<double>(whole.largest);
   const auto wanted = static_cast<std::int64_t>(std::ceil(largest * share / kClump) * kClump);
   for (std::int64_t m = 0; m < design.subjects(); ++m) {
     const std::vector<std::int64_t> cells = clumped_cells(design, m, wanted);
@@ -95,18 +110,47 @@ Design some_cells(const Design& design, double share) {
   return sample;
 }
 
-}  // namespace
+std::optional<Design> subsample_of(const Design& design, const Census& whole, Solver solver,
+                                   std::vector<std::int64_t>& places) {
+  const double of_subjects = std::max({kSmallestShare, kFewestSubjects / static_cast<double>(whole.subjects),
+                                       kFewestCells / static_cast<double>(whole.cells)});
+  if (of_subjects <= kLargestShare) return some_subjects(design, whole, of_subjects, places);
 
-std::optional<Design> subsample_of(const Design& design, Solver solver) {
-  const double of_subjects = std::max({kSmallestShare, kFewestSubjects / static_cast<double>(design.subjects()),
-                                       kFewestCells / static_cast<double>(design.cells())});
-  if (of_subjects <= kLargestShare) return some_subjects(design, of_subjects);
-
-  const auto largest = static_cast<double>(design.size(design.subjects() - 1));
+  const auto largest = static_cast<double>(whole.largest);
   const double of_cells = solver == Solver::dense ? std::max(kLargestShare, kFewestDenseCells / largest)
                                                   : std::max(kSmallestShare, kFewestCells / largest);
-  if (of_cells <= kLargestShare) return some_cells(design, of_cells);
+  if (of_cells <= kLargestShare) return some_cells(design, whole, of_cells);
   return std::nullopt;
+}
+
+/// All ranks' subjects, on rank 0.
+Design gathered(const Design& design, std::span<const std::int64_t> places, Ranks ranks) {
+  using Blocks = std::vector<std::pair<std::int64_t, std::vector<double>>>;
+  Blocks own, all;
+  for (std::int64_t m = 0; m < design.subjects(); ++m) {
+    own.push_back(
+        {places[m], {design.values.begin() + design.offset(m), design.values.begin() + design.offset(m + 1)}});
+  }
+  for (const Blocks& blocks : ranks.gather(std::move(own))) all.insert(all.end(), blocks.begin(), blocks.end());
+  std::sort(all.begin(), all.end());
+  Design whole;
+  whole.structure = design.structure;
+  for (const auto& [place, block] : all) {
+    whole.starts.push_back(whole.cells() + std::ssize(block) / design.layout().columns());
+    whole.values.insert(whole.values.end(), block.begin(), block.end());
+  }
+  return whole;
+}
+
+}  // namespace
+
+Samples::Samples(const Design& design, Solver solver, Ranks ranks, std::span<const std::int64_t> places)
+    : design_(&design), censuses_{census_of(design, ranks)} {
+  std::vector<std::int64_t> last_places(places.begin(), places.end());
+  while (auto smaller = subsample_of((*this)[size() - 1], censuses_.back(), solver, last_places)) {
+    censuses_.push_back(census_of(subsamples_.emplace_back(std::move(*smaller)), ranks));
+  }
+  if (!ranks.alone()) gathered_ = gathered((*this)[size() - 1], last_places, ranks);
 }
 
 }  // namespace tailgp

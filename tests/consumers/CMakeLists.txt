@@ -8,6 +8,12 @@ else()
   find_package(tailgp 0.1 REQUIRED COMPONENTS ${TAILGP_LINKAGE})
 endif()
 
+if(MPI_EXAMPLE)
+  find_package(tailgp 0.1 REQUIRED COMPONENTS ${TAILGP_LINKAGE} mpi)
+  add_executable(cohort ${MPI_EXAMPLE})
+  target_link_libraries(cohort PRIVATE tailgp::mpi)
+endif()
+
 add_executable(consumer consumer.cpp)
 if(TAILGP_LINKAGE)
   target_link_libraries(consumer PRIVATE tailgp::${TAILGP_LINKAGE})
