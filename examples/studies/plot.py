@@ -19,8 +19,9 @@ def error_of_the_mean(results: Path) -> Figure:
     figure, axes = panels(2)
     for axis, (points, rows) in zip(axes, table.groupby("points"), strict=True):
         wide = rows.pivot_table(index="data", columns="family", values=["error", "se"], sort=False)
-        wide["error"].plot.bar(ax=axis, yerr=2 * wide["se"], rot=0, legend=axis is axes[0])
+        wide["error"].plot.bar(ax=axis, yerr=2 * wide["se"], rot=0, legend=False)
         axis.set(title=f"{points} points a curve", xlabel="data", ylabel="RMS error of the mean curve")
+    figure.legend(*axes[0].get_legend_handles_labels(), title="family", loc="outside right center")
     return figure
 
 
@@ -46,7 +47,7 @@ def paths(results: Path) -> Figure:
 
 
 def infill(results: Path) -> Figure:
-    figure, axes = panels(3, height=3.6)
+    figure, axes = panels(3, height=4)
     titles = {"distinct": "2: three smoothnesses", "outputs": "3: two outputs", "equal": "4: one smoothness"}
     for axis, (study, title) in zip(axes, titles.items(), strict=True):
         for number, rows in pd.read_csv(results / f"{study}.csv").groupby("number", sort=False):
@@ -55,7 +56,7 @@ def infill(results: Path) -> Figure:
             axis.loglog(rows["points"], rows["median_relative_error"], **style)
         axis.plot([], [], color="0.6", linewidth=1, label="single parameters")
         axis.set(title=title, xlabel="points, n")
-        axis.legend(fontsize="small", loc="lower left")
+        axis.legend(fontsize="small", loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=2)
     axes[0].set_ylabel("median relative error")
     return figure
 
@@ -64,7 +65,7 @@ def co2(results: Path) -> Figure:
     figure, (axis,) = panels(1)
     for terms, rows in pd.read_csv(results / "co2.csv", dtype={"matern": str}).groupby("matern", sort=False):
         label = " + ".join("/".join(term) for term in terms.split())
-        axis.semilogy(rows["per_cent"], rows["error"], "o-" if " " in terms else "s--", label=label)
+        axis.plot(rows["per_cent"], rows["error"], "o-" if " " in terms else "s--", label=label)
     axis.set(xlabel="per cent of the months used to fit", ylabel="RMS error on the rest, ppm")
     axis.legend(title="Matern", ncols=2)
     return figure
