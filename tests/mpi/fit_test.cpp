@@ -204,7 +204,7 @@ TEST(Mpi, TheWholeTableIsJudgedAndNotItsParts) {
 }
 
 TEST(Mpi, AFailureWithinAPassReachesAll) {
-  const Table part = part_of(study(3, 400), in_turn);
+  const Table part = part_of(study(std::max(3, world_size), 400), in_turn);
   const Context cramped({.backend = Backend::cpu, .threads = 1, .memory_limit = 1 << 16});
   expect_refusal({"y ~ t", "id", "", "se(t)"}, part, "memory",
                  {.context = own_rank == world_size - 1 ? cramped : one_thread()});
