@@ -18,7 +18,9 @@ using Numbers = std::vector<double>;
 #define EXPECT_OK(call) EXPECT_EQ(call, TAILGP_OK) << tailgp_last_error()
 
 /// The message, if the status is that of bad input.
-std::string refused(tailgp_status status) { return status == TAILGP_INPUT_ERROR ? tailgp_last_error() : "(no refusal)"; }
+std::string refused(tailgp_status status) {
+  return status == TAILGP_INPUT_ERROR ? tailgp_last_error() : "(no refusal)";
+}
 
 class CApi : public testing::Test {
  protected:
@@ -117,7 +119,8 @@ TEST_F(CApi, TheLikelihoodFollowsANewResponse) {
   Numbers at(count), gradient(count), weights(subjects);
   double loglik = 0;
   EXPECT_OK(tailgp_likelihood_parameters(likelihood, fitted, at.data(), count));
-  EXPECT_OK(tailgp_likelihood_evaluate(likelihood, at.data(), count, &loglik, gradient.data(), weights.data(), subjects));
+  EXPECT_OK(
+      tailgp_likelihood_evaluate(likelihood, at.data(), count, &loglik, gradient.data(), weights.data(), subjects));
   const Evaluation evaluation = Likelihood(same, study).evaluate(expected.parameters(), {.subjects = true});
   EXPECT_EQ(std::tie(loglik, gradient, weights), std::tie(evaluation.loglik, evaluation.gradient, evaluation.weight));
   EXPECT_THAT(refused(tailgp_likelihood_evaluate(likelihood, at.data(), count, &loglik, nullptr, weights.data(), 3)),
@@ -135,7 +138,8 @@ TEST_F(CApi, TheLikelihoodFollowsANewResponse) {
 TEST_F(CApi, MisuseGivesAStatusAndAMessage) {
   double value = 7;
   other = fitted;
-  EXPECT_THAT(refused(tailgp_fit_create(model, nullptr, nullptr, nullptr, &other)), HasSubstr("NULL was given as the table"));
+  EXPECT_THAT(refused(tailgp_fit_create(model, nullptr, nullptr, nullptr, &other)),
+              HasSubstr("NULL was given as the table"));
   EXPECT_EQ(other, nullptr);
   EXPECT_THAT(refused(tailgp_fit_loglik(nullptr, &value)), HasSubstr("the fit"));
   EXPECT_THAT(refused(tailgp_table_numbers(table, "y", &value, 1)), HasSubstr("room for 1 values, but there are 72"));

@@ -11,12 +11,12 @@ struct ColumnMajor {
 
   TAILGP_TILE Tile operator()(int i, int j) const {
     Tile tile;
-    TAILGP_EACH_ENTRY (s, c) tile.at[s][c] = down(cells(i, j, c), s);
+    TAILGP_EACH_ENTRY(s, c) tile.at[s][c] = down(cells(i, j, c), s);
     return tile;
   }
 
   TAILGP_TILE void set(int i, int j, const Tile& tile) const {
-    TAILGP_EACH_ENTRY (s, c) store_entry(cells(i, j, c), s, tile.at[s][c]);
+    TAILGP_EACH_ENTRY(s, c) store_entry(cells(i, j, c), s, tile.at[s][c]);
   }
 
   TAILGP_TILE double* cells(int i, int j, int c) const {
