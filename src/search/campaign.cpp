@@ -14,6 +14,8 @@ constexpr double kSameHeight = 2e-3;
 /// An optimum that is worse by more on a subsample is not tried on more data.
 constexpr double kSampleMargin = 4;
 constexpr std::size_t kMostCarried = 2;
+/// A likelihood-ratio test at 5% does not reject an optimum that is lower by less.
+constexpr double kRivalMargin = 1.92;
 /// Variations are cheap enough on a subsample of at most this share.
 constexpr double kCheapShare = 1.0 / 40;
 
@@ -236,6 +238,12 @@ Optimum Campaign::optimum() const {
   if (optimum.status == Status::converged && has_shrunk(space_, climbs_[0], kCollapsed))
     optimum.status = Status::stalled;
   mark_boundaries(space_, climbs_[0], optimum);
+  const auto is_rival = [&](const Climb& climb) {
+    const double deficit = climbs_[0].best().loglik - climb.best().loglik;
+    return climb.status() == Status::converged && deficit > kSameHeight && deficit < kRivalMargin;
+  };
+  const auto rival = finished ? std::find_if(climbs_.begin(), climbs_.end(), is_rival) : climbs_.end();
+  if (rival != climbs_.end()) optimum.rival = rival->best().theta;
   return optimum;
 }
 

@@ -64,6 +64,7 @@ void fields(Is<Optimum> auto& optimum, auto& field) {
   field("noise_at_floor", optimum.noise_at_floor);
   field("normal_tails", optimum.normal_tails);
   field("random_rank", optimum.random_rank);
+  field("rival", optimum.rival);
 }
 
 /// The structure is rebuilt from the model and the encoding.

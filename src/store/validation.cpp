@@ -56,6 +56,9 @@ void validate(const FitState& state) {
   if (!state.has_estimates() && (optimum.status == Status::failed || optimum.status == Status::cancelled)) return;
   require(optimum.theta.size() == parameters, "theta");
   require(optimum.on_boundary.size() == parameters, "on_boundary");
+  require(optimum.rival.empty() ||
+              (optimum.rival.size() == parameters && out_of_range(*state.structure, optimum.rival) == nullptr),
+          "rival");
   require(out_of_range(*state.structure, optimum.theta) == nullptr, "theta");
 }
 
