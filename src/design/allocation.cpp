@@ -1,9 +1,6 @@
 #include "design/allocation.hpp"
 
 #include <fmt/core.h>
-#include <sys/mman.h>
-
-#include <memory>
 
 #include "backend/memory_budget.hpp"
 #include "cpu/host.hpp"
@@ -12,8 +9,7 @@
 namespace tailgp {
 namespace {
 
-constexpr std::size_t kHugePage = 2 << 20;
-constexpr double kWorthAsking = 16 * kHugePage;
+constexpr double kWorthAsking = 32 << 20;
 
 }  // namespace
 
@@ -25,12 +21,6 @@ void require_host_memory(double bytes) {
       fmt::format("The model's columns need {} of memory, and {} is free. Use fewer rows, or fewer terms "
                   "and factor levels.",
                   size_in_words(bytes), size_in_words(available)));
-}
-
-void prefer_huge_pages(void* memory, std::size_t bytes) {
-  if (std::align(kHugePage, kHugePage, memory, bytes) != nullptr) {
-    madvise(memory, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
-  }
 }
 
 }  // namespace tailgp

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "model/limits.hpp"
+#include "numerics/finite.hpp"
 #include "tailgp/error.hpp"
 
 namespace tailgp {
@@ -13,10 +14,6 @@ namespace {
 
 [[noreturn]] void refuse(const std::string& what) {
   throw InputError(fmt::format("The stored {} do not fit the model. Fit it again.", what));
-}
-
-bool all_finite(std::span<const double> values) {
-  return std::all_of(values.begin(), values.end(), [](double x) { return std::isfinite(x); });
 }
 
 bool suits(const Basis& basis, const Variable& variable) {

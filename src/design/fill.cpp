@@ -134,7 +134,7 @@ void fill_values(const Encoding& encoding, const Source& source, Rows rows, Enco
   const Layout& layout = structure.layout;
   const FormulaWriter fixed(structure.mean, structure.fixed_columns, encoding.fixed, source.fixed, source, rows);
   const FormulaWriter random(structure.random, structure.random_columns, encoding.random, source.random, source, rows);
-  design.values = large_array<double>(design.cells() * layout.columns());
+  design.values = checked_array<double>(design.cells() * layout.columns());
 
   std::atomic<bool> continued = false;
   threads.for_ranges(design.cells(), kCellsInRange, [&](std::int64_t begin, std::int64_t end, int) {

@@ -145,7 +145,7 @@ void place_cells(const Source& source, Rows rows, const SubjectIndex& index, int
 }  // namespace
 
 RowsByCode::RowsByCode(const Labels& labels)
-    : starts_(labels.names.size() + 3), rows_(large_array<std::int64_t>(labels.codes.size())) {
+    : starts_(labels.names.size() + 3), rows_(checked_array<std::int64_t>(labels.codes.size())) {
   // Each code's cursor stands one place to the right of its start, and ends as the next code's start.
   for (const std::int32_t code : labels.codes) ++starts_[code + 3];
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
@@ -179,7 +179,7 @@ Encoded group_subjects(const Specification& specification, const Source& source,
   });
 
   const int outputs = specification.outputs.size();
-  origin.rows = large_array<std::int64_t>(starts.back());
+  origin.rows = checked_array<std::int64_t>(starts.back());
   if (outputs > 1) origin.outputs.resize(starts.back());
   threads.for_ranges(runs.size(), 1, [&](std::int64_t r, std::int64_t, int) {
     place_cells(source, rows, index, outputs, runs[r], origin);

@@ -75,7 +75,7 @@ Source::Numbers Source::read(const Expression& expression, Role role, const Cont
 Source::Numbers Source::compute(const Expression& expression, const Context& context) {
   std::map<std::string, Numbers> columns;
   for (const std::string& name : columns_in(expression)) columns[name] = read_column(name, context);
-  Array<double>& values = computed_.emplace_back(large_array<double>(table.rows()));
+  Array<double>& values = computed_.emplace_back(checked_array<double>(table.rows()));
   threads_of(context).for_ranges(table.rows(), kGrain, [&](std::int64_t begin, std::int64_t end, int) {
     const auto column = [&](const std::string& name) { return columns.at(name).data() + begin; };
     evaluate(expression, column, std::span(values).subspan(begin, end - begin));

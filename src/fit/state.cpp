@@ -8,6 +8,7 @@
 
 #include "design/prepare.hpp"
 #include "design/units.hpp"
+#include "numerics/finite.hpp"
 #include "numerics/linear_algebra.hpp"
 #include "tailgp/error.hpp"
 
@@ -28,10 +29,6 @@ std::vector<double> extent_of(const Design& design, std::int64_t subjects, Ranks
     }
   }
   return ranks.sum(std::move(extent));
-}
-
-bool all_finite(const Matrix& matrix) {
-  return std::all_of(matrix.values().begin(), matrix.values().end(), [](double x) { return std::isfinite(x); });
 }
 
 /// To within the rounding of a matrix that was printed with eight digits.
@@ -102,9 +99,9 @@ bool wants_information(const FitState& state) {
 
 void keep_information(FitState& state, Totals& totals) {
   state.optimum.passes += 1;
-  if (!std::isfinite(totals.loglik) || !all_finite(totals.curvature)) return;
+  if (!std::isfinite(totals.loglik) || !all_finite(totals.curvature.values())) return;
   state.information.expected = std::move(totals.curvature);
-  if (state.data.subjects > 1 && all_finite(totals.score_products)) {
+  if (state.data.subjects > 1 && all_finite(totals.score_products.values())) {
     state.information.score_products = std::move(totals.score_products);
   }
 }

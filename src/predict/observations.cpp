@@ -6,14 +6,11 @@
 
 #include "backend/resources.hpp"
 #include "engine/solver_choice.hpp"
+#include "fit/summary.hpp"
 #include "table/spelling.hpp"
 
 namespace tailgp {
 namespace {
-
-std::string counted(std::int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 std::string example_of(const std::unordered_set<std::string>& names) {
   const std::string& first = *std::min_element(names.begin(), names.end());

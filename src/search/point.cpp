@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "math/real.hpp"
+#include "numerics/finite.hpp"
 #include "numerics/linear_algebra.hpp"
 #include "search/trust_region.hpp"
 
@@ -20,10 +21,6 @@ Matrix made_definite(const Matrix& curvature) {
   Matrix values(curvature.rows(), curvature.rows());
   for (std::size_t k = 0; k < values.rows(); ++k) values(k, k) = std::abs(system.values[k]) + least;
   return congruence(system.vectors, values);
-}
-
-bool all_finite(std::span<const double> values) {
-  return std::all_of(values.begin(), values.end(), [](double value) { return std::isfinite(value); });
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "design/units.hpp"
+#include "numerics/finite.hpp"
 #include "tailgp/error.hpp"
 
 namespace tailgp::store {
@@ -15,10 +16,6 @@ constexpr int kDeepestNesting = 16;
 
 void require(bool holds, std::string_view key) {
   if (!holds) throw InputError(fmt::format("\"{}\" does not suit its model", key));
-}
-
-bool all_finite(std::span<const double> values) {
-  return std::all_of(values.begin(), values.end(), [](double x) { return std::isfinite(x); });
 }
 
 bool suits(const Matrix& information, std::size_t parameters) {
