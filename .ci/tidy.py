@@ -18,6 +18,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 UNJOINABLE = {"jobs", "fuzz"}  # their sources reuse names
+AS_A_USER = ("-std=c++20", f"-I{ROOT / 'include'}")
 Flags = tuple[str, ...]
 
 
@@ -34,7 +35,7 @@ def read_flags(build: Path) -> dict[Path, Flags]:
     for entry in json.loads((build / "compile_commands.json").read_text()):
         compiler, *words = shlex.split(entry["command"].replace("-isystem ", "-isystem"))
         if Path(compiler).name != "nvcc":
-            kept = tuple(word for word in words if word.startswith(("-D", "-I", "-isystem", "-m", "-std")))
+            kept = tuple(word for word in words if word.startswith(("-D", "-I", "-isystem", "-mavx", "-mfma", "-std")))
             for source in sources_in(Path(entry["file"])):
                 flags.setdefault(source.resolve(), kept)
     return flags
@@ -67,8 +68,9 @@ def main(build: Path, sources: list[Path]) -> bool:
     tests = next(flags[source] for source in flags if source.name.endswith("_test.cpp"))
     groups: dict[tuple[Path, Flags], list[Path]] = defaultdict(list)
     for source in sources:
-        # What this build leaves out gets the tests' wide include path.
-        groups[source if source.parent.name in UNJOINABLE else source.parent, flags.get(source, tests)].append(source)
+        # What this build leaves out gets the tests' wide include path, or a user's.
+        own = flags.get(source, AS_A_USER if source.parent.name == "consumers" else tests)
+        groups[source if source.parent.name in UNJOINABLE else source.parent, own].append(source)
 
     batches = sorted(((group, key) for (_, key), group in groups.items()), key=lambda batch: -len(batch[0]))
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:

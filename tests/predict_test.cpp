@@ -384,7 +384,8 @@ Table copies_of(const Table& table, int count) {
   Numbers ids;
   for (std::size_t row = 0; row < count * table.rows(); ++row) {
     rows.push_back(static_cast<std::int64_t>(row % table.rows()));
-    ids.push_back(static_cast<double>(row / table.rows()));
+    const auto copy = row / table.rows();
+    ids.push_back(static_cast<double>(copy));
   }
   std::vector<Column> columns = table.select(rows).columns();
   columns[0] = Column("id", ids);

@@ -24,7 +24,7 @@ struct SizeClass {
   int bound;    ///< no item is larger
   bool shared;  ///< each item is several subjects
 
-  auto operator<=>(const SizeClass&) const = default;
+  auto operator<=>(const SizeClass&) const = default;  // NOLINT(modernize-use-nullptr): the generated `< 0`
 };
 
 SizeClass class_of(Solver solver, int size, int copies);

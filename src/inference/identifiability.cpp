@@ -179,7 +179,7 @@ class Assessment {
 
   std::string evidence() const {
     const std::int64_t subjects = state_.data.subjects;
-    const std::string paths = subjects == 1 ? "one realisation" : fmt::format("{} independent subjects", subjects);
+    std::string paths = subjects == 1 ? "one realisation" : fmt::format("{} independent subjects", subjects);
     if (!std::isfinite(width_)) return paths;
     return fmt::format("{} on a domain {:.{}f} lengthscales wide", paths, width_, width_ < 10 ? 1 : 0);
   }

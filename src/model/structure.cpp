@@ -94,6 +94,7 @@ std::vector<Slot> slots_of(const Structure& structure) {
   const Layout& layout = structure.layout;
   const bool several = layout.outputs > 1;
   std::vector<Slot> slots;
+  slots.reserve(layout.parameters());
   for (int j = 0; j < layout.fixed; ++j) slots.push_back({Kind::fixed, structure.fixed_columns.names[j], {}, j, 0});
   add_kernel_slots(structure.kernel, several, slots);
   if (several) {

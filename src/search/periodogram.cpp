@@ -69,7 +69,8 @@ std::vector<double> prominence_of(const std::vector<double>& power) {
   for (std::size_t k = 0; k < power.size(); ++k) {
     const std::size_t end = std::min(power.size(), 2 * k + 1);
     const double around = sums[end] - sums[k / 2];
-    prominence[k] = around > 0 ? power[k] * static_cast<double>(end - k / 2) / around : 0;
+    const auto width = end - k / 2;
+    prominence[k] = around > 0 ? power[k] * static_cast<double>(width) / around : 0;
   }
   return prominence;
 }

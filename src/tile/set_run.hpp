@@ -8,7 +8,7 @@ namespace tailgp::TAILGP_TARGET {
 
 struct VecchiaPass {
   /// The sets in a Number.
-  static constexpr int kTogether = sizeof(Number) / sizeof(double);
+  static constexpr int kTogether = sizeof(Number) / sizeof(double);  // NOLINT(bugprone-sizeof-expression)
 
   /// Numbers, lane by lane.
   struct Space {

@@ -16,7 +16,7 @@ class PointIndex {
     double squared_distance;
     int label;
 
-    auto operator<=>(const Found&) const = default;
+    auto operator<=>(const Found&) const = default;  // NOLINT(modernize-use-nullptr): the generated `< 0`
   };
 
   /// All the points, labelled by their index.

@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+
 import tailgp
 
 from ..data import held_out_score
