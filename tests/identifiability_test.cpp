@@ -48,16 +48,16 @@ TEST(Identifiability, DenserDataSharpenOnlyTheMicroergodicParameter) {
   EXPECT_NEAR(named(dense.microergodic, "m").se / 6.4, 0.1093706, 1e-6);
 }
 
-TEST(Identifiability, ARivalMaximumUnsettlesTheNumbersThatItMoves) {
+TEST(Identifiability, ARivalMaximumUnsettlesTheKernel) {
   const Model model{.mean = "y ~ 0", .kernel = "matern12(x)", .noise = 0.1};
   const Fit fitted = fit(model, path_study(1, 500, 200, exponential, 0.1, 1));
   ASSERT_THAT(identifiability(fitted)->not_interpretable, IsEmpty());
 
   auto state = std::make_shared<FitState>(fitted.state());
   state->optimum.rival = state->theta();
-  for (const int slot : {0, 1}) state->optimum.rival[slot] *= 5;  // the same m
+  for (const int slot : {0, 1}) state->optimum.rival[slot] *= 5;
   const Identifiability report = identifiability(deserialize_fit(Fit(state).serialize())).value();
-  EXPECT_THAT(report.interpretable, ::testing::ElementsAre("m"));
+  EXPECT_THAT(report.interpretable, IsEmpty());
   EXPECT_THAT(report.verdict, Contains(HasSubstr("Another maximum")));
 }
 

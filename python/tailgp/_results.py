@@ -75,7 +75,7 @@ class Fitted(Generic[Native]):
         tell(notes)
         if by == "observation":
             return frames.extended(data, table, result)
-        names = [self._native.column] if isinstance(self._native, core.GroupFits) else []
+        names: list[str] = [self._native.column] if isinstance(self._native, core.GroupFits) else []
         names += [self._native.subject] if self._native.subject not in ("", *names) else []
         return frames.frame(result, frames.keys(data, table, names, result))
 

@@ -64,7 +64,16 @@ double relative_error(const Estimate& estimate, Range range) {
   return unbounded_error(estimate, range) / (range == Range::real ? std::abs(estimate.estimate) : 1);
 }
 
-bool within_factor_of_two(double a, double b) { return std::abs(a - b) <= std::min(std::abs(a), std::abs(b)); }
+/// Errors describe one maximum. Where a second has a quite different kernel there are often more, so none can be
+/// trusted.
+bool has_rival_kernel(const FitState& state) {
+  const Theta& rival = state.optimum.rival;
+  if (rival.empty()) return false;
+  for (int i = state.in_theta(0); i < state.in_theta(state.layout().kernel_parameters); ++i) {
+    if (std::max(rival[i], state.theta()[i]) > 2 * std::min(rival[i], state.theta()[i])) return true;
+  }
+  return false;
+}
 
 /// Fills a report, number by number.
 class Assessment {
@@ -74,7 +83,8 @@ class Assessment {
         state_(uncertainty.state()),
         kernel_(parameters_of(*state_.structure, state_.encoding, state_.theta()).kernel),
         theory_(microergodic(kernel_)),
-        width_(domain_width(state_)) {
+        width_(domain_width(state_)),
+        contested_(!is_narrow() && has_rival_kernel(state_)) {
     // In five or more dimensions, m and m2 do determine a single term.
     const bool theorems_apply = theory_.covered && (theory_.exhaustive || kernel_.size() > 1) && is_gaussian();
     const bool limited = theorems_apply && is_narrow();
@@ -92,26 +102,9 @@ class Assessment {
   bool is_gaussian() const { return std::holds_alternative<Normal>(state_.structure->model.family); }
   bool is_narrow() const { return state_.data.subjects * std::max(width_, 1.0) < kWide; }
 
-  // Errors describe one maximum. A number that a rival puts elsewhere is not known, however small its error.
-  bool is_contested(int slot) {
-    const Theta& rival = state_.optimum.rival;
-    const bool differs = !rival.empty() && !within_factor_of_two(state_.theta()[slot], rival[slot]);
-    contested_ = contested_ || differs;
-    return differs;
-  }
-
-  bool is_contested(const KernelQuantity& m) const {
-    if (!contested_) return false;
-    const Microergodic other =
-        microergodic(parameters_of(*state_.structure, state_.encoding, state_.optimum.rival).kernel);
-    return std::none_of(other.parameters.begin(), other.parameters.end(), [&](const KernelQuantity& candidate) {
-      return candidate.name == m.name && within_factor_of_two(m.value, candidate.value);
-    });
-  }
-
   void judge(const Estimate& estimate, double error, double bound) {
     if (estimate.standing == Standing::held || !uncertainty_.available()) return;
-    (error <= bound ? report_.interpretable : report_.not_interpretable).push_back(estimate.name);
+    (error <= bound && !contested_ ? report_.interpretable : report_.not_interpretable).push_back(estimate.name);
   }
 
   /// The entries of `factor` times A. One off the diagonal is as good as the two variances that give it its scale.
@@ -138,7 +131,7 @@ class Assessment {
     for (int i = state_.in_theta(0); i < state_.in_theta(state_.layout().kernel_parameters); ++i) {
       const Estimate estimate =
           uncertainty_.estimate(state_.slots()[i].name, uncertainty_.parameter(i), Range::positive);
-      judge(estimate, is_contested(i) ? kInfinity : relative_error(estimate, Range::positive), bound);
+      judge(estimate, relative_error(estimate, Range::positive), bound);
     }
     if (state_.layout().outputs > 1) judge_outputs("", Quantity{1}, bound);
   }
@@ -153,7 +146,7 @@ class Assessment {
       if (share.estimate > 0 && share.estimate < 1) {
         share = uncertainty_.combination(share.name, in_theta(state_, shares[t]), Range::share);
       }
-      judge(share, contested_ ? kInfinity : relative_error(share, Range::share), bound);
+      judge(share, relative_error(share, Range::share), bound);
       report_.shares.push_back(std::move(share));
     }
   }
@@ -165,7 +158,7 @@ class Assessment {
       if (state_.layout().outputs == 1) {
         const Range range = is_second ? Range::real : Range::positive;
         rows.push_back(uncertainty_.combination(m.name, in_theta(state_, m), range));
-        judge(rows.back(), is_contested(m) ? kInfinity : relative_error(rows.back(), range), kUsable);
+        judge(rows.back(), relative_error(rows.back(), range), kUsable);
       } else if (!is_second) {
         for (Estimate& entry : judge_outputs(m.name + " ", in_theta(state_, m), kUsable))
           rows.push_back(std::move(entry));
@@ -236,7 +229,7 @@ class Assessment {
   std::vector<KernelTerm> kernel_;
   Microergodic theory_;
   double width_;
-  bool contested_ = false;  ///< some kernel parameter is
+  bool contested_;
   Identifiability report_;
 };
 
