@@ -9,6 +9,9 @@ target_compile_definitions(tailgp_test_objects PRIVATE TAILGP_SOURCE_DIR="${PROJ
 # Tests spend their time in the library; optimising them too would double the build. The oracle is the exception.
 target_compile_options(tailgp_test_objects PRIVATE -O0)
 set_source_files_properties(support/oracle.cpp PROPERTIES COMPILE_OPTIONS "-O1;-fno-sanitize=all")
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=[a-z,]*address")  # Eigen then allocates in its own way, and all objects must agree
+  set_source_files_properties(support/oracle.cpp PROPERTIES COMPILE_DEFINITIONS EIGEN_MALLOC_ALREADY_ALIGNED=0)
+endif()
 set_source_files_properties(support/program.cpp PROPERTIES COMPILE_DEFINITIONS
                             TAILGP_PROGRAM_DIR="$<TARGET_FILE_DIR:tailgp_program>")
 target_link_libraries(tailgp_test_objects PUBLIC tailgp tailgp_flags fmt::fmt Eigen3::Eigen Boost::headers
